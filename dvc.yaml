@@ -1,0 +1,160 @@
+# params.yaml chooses the corpora, models, variants and seeds. A stage lists only the params and the code that
+# decide its outputs, so that a change reruns no more than it must.
+vars:
+  - src: src/fenlei
+
+stages:
+  ingest:
+    foreach: ${corpora}
+    do:
+      cmd: python stages/ingest.py ${key}
+      deps:
+        - ${data_folder}
+        - stages/ingest.py
+        - ${src}/files.py
+        - ${src}/corpus
+      params:
+        - corpora.${key}
+      outs:
+        - data/ingest/${key}/examples.parquet
+      metrics:
+        - metrics/rows/${key}/ingest.json: {cache: false}
+
+  clean:
+    foreach: ${corpora}
+    do:
+      cmd: python stages/clean.py ${key}
+      deps:
+        - data/ingest/${key}/examples.parquet
+        - ${data_folder}
+        - stages/clean.py
+        - ${src}/files.py
+        - ${src}/corpus
+        - ${src}/text
+      params: [clean]
+      outs:
+        - data/clean/${key}/examples.parquet
+        - data/clean/${key}/lexicon.json
+      metrics:
+        - metrics/rows/${key}/clean.json: {cache: false}
+
+  pinyinize:
+    foreach: ${corpora}
+    do:
+      cmd: python stages/pinyinize.py ${key}
+      deps:
+        - data/clean/${key}/examples.parquet
+        - stages/pinyinize.py
+        - ${src}/corpus/table.py
+        - ${src}/text
+      params: [pinyin, encoder.name, encoder.max_length]
+      outs:
+        - data/pinyinize/${key}/tokens.parquet
+
+  split:
+    foreach: ${corpora}
+    do:
+      cmd: python stages/split.py ${key}
+      deps:
+        - data/clean/${key}/examples.parquet
+        - data/pinyinize/${key}/tokens.parquet
+        - stages/split.py
+        - ${src}/config/params.py
+        - ${src}/corpus
+      params:
+        - split
+        - corpora.${key}
+      outs:
+        - data/split/${key}/examples.parquet
+        - data/split/${key}/tokens.parquet
+      metrics:
+        - metrics/rows/${key}/split.json: {cache: false}
+
+  train_pinyin_gan:
+    matrix:
+      corpus: ${runs.pinyin_gan}
+      seed: ${seeds}
+    cmd: python stages/train.py pinyin_gan ${item.corpus} ${item.seed}
+    deps: &training_on_tokens
+      - data/split/${item.corpus}/examples.parquet
+      - data/split/${item.corpus}/tokens.parquet
+      - data/clean/${item.corpus}/lexicon.json
+      - stages/train.py
+      - ${src}/config/settings.py
+      - ${src}/config/params.py
+      - ${src}/corpus/table.py
+      - ${src}/text
+      - ${src}/models
+      - ${src}/training
+      - ${src}/evaluation/decisions.py
+      - ${src}/evaluation/scores.py
+      - ${src}/classifier
+    params: [device, precision, deterministic, clean, pinyin, encoder, sampler, pinyin_gan]
+    outs:
+      - models/${item.corpus}/pinyin_gan/seed${item.seed}
+      - data/scores/${item.corpus}/pinyin_gan/seed${item.seed}
+
+  train_hman:
+    matrix:
+      corpus: ${runs.hman}
+      seed: ${seeds}
+    cmd: python stages/train.py hman ${item.corpus} ${item.seed}
+    deps: &training
+      - data/split/${item.corpus}/examples.parquet
+      - data/clean/${item.corpus}/lexicon.json
+      - stages/train.py
+      - ${src}/config/settings.py
+      - ${src}/config/params.py
+      - ${src}/corpus/table.py
+      - ${src}/text
+      - ${src}/models
+      - ${src}/training
+      - ${src}/evaluation/decisions.py
+      - ${src}/evaluation/scores.py
+      - ${src}/classifier
+    params: [device, precision, deterministic, clean, hman]
+    outs:
+      - models/${item.corpus}/hman/seed${item.seed}
+      - data/scores/${item.corpus}/hman/seed${item.seed}
+
+  train_hcnngru:
+    matrix:
+      corpus: ${runs.hcnngru}
+      seed: ${seeds}
+    cmd: python stages/train.py hcnngru ${item.corpus} ${item.seed}
+    deps: *training
+    params: [device, precision, deterministic, clean, hcnngru]
+    outs:
+      - models/${item.corpus}/hcnngru/seed${item.seed}
+      - data/scores/${item.corpus}/hcnngru/seed${item.seed}
+
+  ablate:
+    matrix:
+      corpus: ${ablations.corpora}
+      variant: ${ablations.variants}
+      seed: ${seeds}
+    cmd: python stages/train.py pinyin_gan ${item.corpus} ${item.seed} ${item.variant}
+    deps: *training_on_tokens
+    params: [device, precision, deterministic, clean, pinyin, encoder, sampler, pinyin_gan, "variants.${item.variant}"]
+    outs:
+      - models/${item.corpus}/${item.variant}/seed${item.seed}
+      - data/scores/${item.corpus}/${item.variant}/seed${item.seed}
+
+  evaluate:
+    cmd: python stages/evaluate.py
+    deps:
+      - data/scores
+      - stages/evaluate.py
+      - ${src}/config/params.py
+      - ${src}/corpus/table.py
+      - ${src}/evaluation
+    params: [seeds, runs, ablations]
+    outs:
+      # Not a metric, or its hundreds of figures would bury the rest in `dvc metrics diff`.
+      - metrics/per_label.json: {cache: false}
+    metrics:
+      - metrics/summary.json: {cache: false}
+      - metrics/ablation.json: {cache: false}
+      - metrics/dev.json: {cache: false}
+    plots:
+      - plots: {cache: false, x: epoch, y: dev_micro_f1}

@@ -1,0 +1,156 @@
+# Every setting of the pipeline. `fenlei preset NAME` rewrites the values and keeps the comments.
+
+seeds: [0]                        # each run is trained once for each seed; tables give the mean
+device: auto                      # auto (CUDA, then MPS, then the CPU), cpu, mps, cuda or cuda:N
+precision: auto                   # auto (16 bits where the hardware is fast at it), fp32, bf16 or fp16
+deterministic: false              # repeatable GPU kernels, at some cost; a CPU is always repeatable
+checkpoint_seconds: 120.0         # how often a run saves the state from which it can resume
+data_folder: data/sample          # holds your own corpora, user dictionary and stop words
+
+# Public corpora by name (see docs/corpora.md), or your own with `file`. An entry may also have `max_rows`,
+# and `split` with overrides of that section.
+corpora:
+  sample_titles: {file: titles.csv}
+  sample_documents: {file: documents.csv}
+  sample_dialogues: {file: dialogues.csv}
+
+# The corpora that each model is trained on. Any model takes any corpus.
+runs:
+  pinyin_gan: [sample_titles]     # for short texts
+  hman: [sample_documents]        # for documents
+  hcnngru: [sample_dialogues]     # for dialogues
+
+# Each of these variants of pinyin_gan is trained on each of these corpora.
+ablations:
+  corpora: [sample_titles]        # from runs.pinyin_gan
+  variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator] # from variants
+
+# A variant is a named set of overrides of pinyin, encoder, sampler and pinyin_gan.
+variants:
+  no_pinyin: {pinyin_gan: {use_pinyin: false}}
+  one_generator: {pinyin_gan: {generators: 1}}
+  random_sampling: {sampler: {mode: random}}
+  no_pinyin_one_generator: {pinyin_gan: {use_pinyin: false, generators: 1}}
+
+clean:
+  strip_html: true                # remove tags and decode entities
+  strip_urls: true                # remove web addresses
+  strip_mentions: true            # remove @names
+  fold_width: true                # full-width forms and curly quotes become plain ones
+  lowercase: true                 # bert-base-chinese has no capitals
+  simplify: true                  # traditional script becomes simplified
+  drop_letterless: true           # drop texts of only digits or symbols
+  user_dictionary: user_dictionary.txt # a jieba dictionary in data_folder, or null
+  stop_words: null                # hit (downloaded), a file in data_folder, or null
+
+pinyin:
+  reading: character              # character (its commonest reading) or phrase (银行, 行走)
+
+# A corpus keeps its own dev or test set, where it has one.
+split:
+  dev: 0.1                        # share of the rows
+  test: 0.1                       # share of the rows
+  seed: 0                         # apart from seeds, so that all runs share one split
+  group_duplicates: true          # equal texts stay in one part; false only to match a paper
+
+# The BERT under pinyin_gan.
+encoder:
+  name: google-bert/bert-base-chinese # a hub name or a folder
+  layers: 2                       # how many of its layers are kept, from the bottom
+  max_length: 32                  # tokens, with [CLS] and [SEP]; a longer text is cut
+  frozen_layers: 0                # bottom layers that never thaw
+  train_embeddings: false         # whether the embeddings thaw too
+  thaw_at: 0.1                    # share of the steps for which all of BERT is frozen
+  learning_rate: 0.0002           # peak rate of the thawed layers
+
+# Which fakes the discriminator sees.
+sampler:
+  mode: easiest                   # easiest (the lowest scores) or random
+  easy_ratio: 0.3                 # share of the pool of fakes that is kept
+  start_extra: 0.0                # added to easy_ratio at the start
+  decay: 0.1                      # how much the extra falls at a time
+  decay_every: 0.2                # share of the steps between falls; two of the paper's ten epochs
+  score_clip: 0.01                # scores are clipped this far from 0 and 1
+
+pinyin_gan:
+  epochs: 4                       # the most passes over train
+  patience: 3                     # stop after this many epochs with no gain on dev
+  batch_size: 16                  # texts in a forward pass
+  accumulation: 1                 # forward passes in an optimiser step
+  learning_rate: 0.003            # peak rate of the new layers
+  warmup: 0.1                     # share of the steps over which the rate rises
+  schedule: linear                # after the warm-up: linear (down to 0) or constant
+  weight_decay: 0.01              # on matrices only; 0 gives plain Adam
+  clip_norm: 1.0                  # the largest gradient norm
+  dropout: 0.1                    # before the outputs and in the generators; BERT keeps its own
+  focal_gamma: 2.0                # how much easy examples are discounted; 0 turns it off
+  label_weight_power: 0.25        # a label weighs (1 / its count) ^ this; 0 turns it off
+  typo_rate: 0.15                 # share of characters replaced by homophones in training
+  typo_share: 0.5                 # share of the texts that get those typos
+  use_pinyin: true                # false leaves out the pinyin embedding and the fusion
+  pinyin_size: 128                # size of a syllable vector
+  pinyin_width: 2                 # width of the convolution over a syllable's letters
+  fusion_learning_rate: 0.0001    # peak rate of the fusion matrix
+  pooled_layers: 5                # last layers whose mean is classified
+  generators: 5                   # one on each of the last layers, encoder.layers at most; 0 is no GAN
+  generator_share: 0.5            # share of each batch that fakes are made from
+  mask_rate: 0.15                 # share of a text's Chinese characters that a fake rewrites
+  gumbel_temperature: 1.0         # lower makes the soft sample sharper
+  adversarial_weight: 0.1         # scale of the reversed gradient that reaches the generators
+  real_fake_weight: 0.3           # weight of the real/fake loss beside the label loss
+  fake_labels: ignore             # a fake's labels: ignore, source or all_off
+
+hman:
+  epochs: 20                      # the most passes over train
+  patience: 10                    # stop after this many epochs with no gain on dev
+  batch_size: 8                   # texts in a forward pass
+  accumulation: 1                 # forward passes in an optimiser step
+  learning_rate: 0.003            # AdamW's peak rate
+  warmup: 0.1                     # share of the steps over which the rate rises
+  schedule: linear                # after the warm-up: linear (down to 0) or constant
+  weight_decay: 0.01              # on matrices only; 0 gives plain Adam
+  clip_norm: 5.0                  # the largest gradient norm
+  dropout: 0.3                    # on sentence and document vectors
+  focal_gamma: 0.0                # how much easy examples are discounted; 0 turns it off
+  label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
+  typo_rate: 0.0                  # share of characters replaced by homophones in training
+  typo_share: 0.5                 # share of the sentences that get those typos
+  embedding_size: 200             # size of a word vector
+  min_count: 2                    # a rarer word is unknown
+  max_vocabulary: 50000           # the most words kept
+  word2vec_epochs: 0              # skip-gram pretraining on train; 0 turns it off
+  word2vec_window: 5              # words of context on each side
+  hidden_size: 50                 # of each direction of both GRUs
+  local_weight: 0.2               # weight of a sentence's own attention; 0 is HAN
+  max_sentences: 40               # later sentences are cut
+  max_words: 40                   # a longer sentence goes on as another
+
+hcnngru:
+  epochs: 30                      # the most passes over train
+  patience: 10                    # stop after this many epochs with no gain on dev
+  batch_size: 64                  # turns in a forward pass, in whole dialogues
+  accumulation: 1                 # forward passes in an optimiser step
+  learning_rate: 0.002            # AdamW's peak rate
+  warmup: 0.1                     # share of the steps over which the rate rises
+  schedule: linear                # after the warm-up: linear (down to 0) or constant
+  weight_decay: 0.01              # on matrices only; 0 gives plain Adam
+  clip_norm: 5.0                  # the largest gradient norm
+  dropout: 0.3                    # on character vectors and on the output
+  focal_gamma: 0.0                # how much easy examples are discounted; 0 turns it off
+  label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
+  typo_rate: 0.0                  # share of characters replaced by homophones in training
+  typo_share: 0.5                 # share of the turns that get those typos
+  embedding_size: 150             # size of a character vector
+  min_count: 2                    # a rarer character is unknown
+  max_vocabulary: 50000           # the most characters kept
+  word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
+  word2vec_window: 5              # characters of context on each side
+  max_length: 100                 # characters; a longer turn is cut
+  turn_encoder: cnn               # cnn, or gru or lstm with attention
+  filter_widths: [2, 3, 4]        # the CNN's windows, in characters
+  filters: 100                    # for each width
+  attention_size: 100             # for the recurrent turn encoders and the attention readout
+  hidden_size: 201                # of the GRU over turns, and of a recurrent turn encoder
+  speaker_size: 16                # size of a speaker vector; 0 turns it off
+  context: true                   # false classifies each turn alone
+  readout: last                   # last (the GRU's state) or attention (over the turns so far)

@@ -1,0 +1,86 @@
+"""From a cleaned and split table to a trained classifier."""
+
+import hashlib
+import json
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+import torch
+
+import fenlei
+from fenlei.classifier.classifier import Classifier
+from fenlei.config.settings import Settings
+from fenlei.corpus.table import Example, count_labels, is_labelled, label_matrix, take
+from fenlei.errors import FenleiError
+from fenlei.models.registry import find_model
+from fenlei.text.cleaner import Cleaner
+from fenlei.text.lexicon import Lexicon
+from fenlei.text.typos import TypoTable
+from fenlei.training.loop import Trained, train
+from fenlei.training.objective import TrainingData
+
+_TRAINING_CODE = (
+    "text/*.py",
+    "models/*.py",
+    "training/*.py",
+    "evaluation/decisions.py",
+    "classifier/fitting.py",
+)
+
+
+def fit(
+    table: pd.DataFrame,
+    name: str,
+    settings: Settings,
+    lexicon: Lexicon,
+    seed: int,
+    checkpoint: Path | None = None,
+) -> tuple[Classifier, Trained]:
+    """Learn from the train part, and choose the epoch and the threshold on dev. Test is never read."""
+    model = find_model(name)
+    train_part, dev_part = (take(table, table["split"] == part) for part in ("train", "dev"))
+    label_counts = count_labels(train_part)
+    if len(label_counts) < 2:
+        raise FenleiError(f"a classifier needs two labels or more, and train has only {list(label_counts)}")
+    cleaner = Cleaner(settings.clean, lexicon)
+    featurizer = model.featurizer.fit(train_part, settings, cleaner)
+    torch.manual_seed(seed)
+    network = model.build(settings, featurizer, len(label_counts))
+
+    own = network.hyperparameters
+    data = TrainingData(
+        train=featurizer.encode(train_part, is_labelled(train_part)),
+        train_targets=label_matrix(train_part["labels"].dropna(), list(label_counts)),
+        dev=featurizer.encode(dev_part, is_labelled(dev_part)),
+        dev_targets=label_matrix(dev_part["labels"].dropna(), list(label_counts)),
+        typos=TypoTable(featurizer.vocabulary, featurizer.unknown_id, own.typo_rate, own.typo_share)
+        if own.typo_rate
+        else None,
+    )
+    try:
+        trained = train(network, data, settings, seed, checkpoint)
+    except torch.OutOfMemoryError:
+        raise FenleiError(
+            f"the GPU ran out of memory. Halve {name}.batch_size and double {name}.accumulation"
+        ) from None
+    return Classifier(name, settings, label_counts, trained.rule, cleaner, featurizer, network), trained
+
+
+def run_key(table: pd.DataFrame, name: str, settings: Settings, lexicon: Lexicon, seed: int) -> str:
+    """A hash of a run's settings, data and code. A checkpoint is resumed only under the same key."""
+    runtime = settings.model_dump(include={"device", "precision", "deterministic"})
+    described = [
+        name,
+        seed,
+        runtime,
+        find_model(name).own_settings(settings),
+        vars(lexicon),
+        version("torch"),
+    ]
+    digest = hashlib.sha256(json.dumps(described).encode())
+    digest.update(pd.util.hash_pandas_object(table[list(Example._fields)].astype(str)).to_numpy().tobytes())
+    for pattern in _TRAINING_CODE:
+        for path in sorted(Path(fenlei.__file__).parent.glob(pattern)):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,158 @@
+"""Everything that decides how one model is trained. The defaults are for real data.
+
+params.yaml explains each key.
+"""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import NonNegativeFloat as Weight
+from pydantic import NonNegativeInt as Count
+from pydantic import PositiveFloat as Rate
+from pydantic import PositiveInt as Size
+
+Share = Annotated[float, Field(ge=0, le=1)]
+PartialShare = Annotated[float, Field(ge=0, lt=1)]
+PositiveShare = Annotated[float, Field(gt=0, le=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Clean(Section):
+    strip_html: bool = True
+    strip_urls: bool = True
+    strip_mentions: bool = True
+    fold_width: bool = True
+    lowercase: bool = True
+    simplify: bool = True
+    drop_letterless: bool = True
+    user_dictionary: str | None = None
+    stop_words: str | None = None
+
+
+class Pinyin(Section):
+    reading: Literal["character", "phrase"] = "character"
+
+
+class Encoder(Section):
+    name: str = "google-bert/bert-base-chinese"
+    layers: Size = 12
+    max_length: Annotated[int, Field(ge=3)] = 128
+    frozen_layers: Count = 0
+    train_embeddings: bool = False
+    thaw_at: PartialShare = 0.1
+    learning_rate: Rate = 1e-4
+
+    @model_validator(mode="after")
+    def _freezes_only_what_exists(self) -> Self:
+        if self.frozen_layers > self.layers:
+            raise ValueError("encoder.frozen_layers is more than encoder.layers")
+        return self
+
+
+class Sampler(Section):
+    mode: Literal["easiest", "random"] = "easiest"
+    easy_ratio: PositiveShare = 0.3
+    start_extra: PartialShare = 0.0
+    decay: PositiveShare = 0.1
+    decay_every: PositiveShare = 0.2
+    score_clip: Annotated[float, Field(ge=0, lt=0.5)] = 0.01
+
+    @model_validator(mode="after")
+    def _starts_within_the_pool(self) -> Self:
+        if self.easy_ratio + self.start_extra > 1:
+            raise ValueError("sampler.easy_ratio plus sampler.start_extra is more than 1")
+        return self
+
+
+class Training(Section):
+    """The keys that every neural model has."""
+
+    epochs: Size = 10
+    patience: Size = 3
+    batch_size: Size = 32
+    accumulation: Size = 1
+    learning_rate: Rate = 1e-3
+    warmup: PartialShare = 0.1
+    schedule: Literal["linear", "constant"] = "linear"
+    weight_decay: Weight = 0.01
+    clip_norm: Rate = 5.0
+    dropout: PartialShare = 0.1
+    focal_gamma: Weight = 0.0
+    label_weight_power: Weight = 0.0
+    typo_rate: Share = 0.0
+    typo_share: Share = 0.5
+
+
+class PinyinGan(Training):
+    epochs: Size = 3
+    clip_norm: Rate = 1.0
+    focal_gamma: Weight = 2.0
+    label_weight_power: Weight = 0.25
+    typo_rate: Share = 0.15
+    use_pinyin: bool = True
+    pinyin_size: Size = 128
+    pinyin_width: Annotated[int, Field(ge=1, le=8)] = 2
+    fusion_learning_rate: Rate = 1e-4
+    pooled_layers: Size = 5
+    generators: Count = 5
+    generator_share: PositiveShare = 0.25
+    mask_rate: PositiveShare = 0.15
+    gumbel_temperature: Rate = 1.0
+    adversarial_weight: Weight = 0.1
+    real_fake_weight: Weight = 0.3
+    fake_labels: Literal["ignore", "source", "all_off"] = "ignore"
+
+
+class Embedded(Training):
+    """A model that learns its own vocabulary and embeddings."""
+
+    embedding_size: Size = 200
+    min_count: Size = 2
+    max_vocabulary: Size = 50_000
+    word2vec_epochs: Count = 5
+    word2vec_window: Size = 5
+
+
+class Hman(Embedded):
+    epochs: Size = 6
+    learning_rate: Rate = 3e-3
+    dropout: PartialShare = 0.3
+    hidden_size: Size = 50
+    local_weight: Share = 0.2
+    max_sentences: Size = 40
+    max_words: Size = 40
+
+
+class Hcnngru(Embedded):
+    epochs: Size = 30
+    patience: Size = 10
+    batch_size: Size = 128
+    learning_rate: Rate = 2e-3
+    dropout: PartialShare = 0.3
+    embedding_size: Size = 150
+    max_length: Size = 100
+    turn_encoder: Literal["cnn", "gru", "lstm"] = "cnn"
+    filter_widths: Annotated[list[Size], Field(min_length=1)] = [2, 3, 4]
+    filters: Size = 100
+    attention_size: Size = 100
+    hidden_size: Size = 201
+    speaker_size: Count = 16
+    context: bool = True
+    readout: Literal["last", "attention"] = "last"
+
+
+class Settings(Section):
+    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    deterministic: bool = False
+    checkpoint_seconds: Weight = 120.0
+    clean: Clean = Clean()
+    pinyin: Pinyin = Pinyin()
+    encoder: Encoder = Encoder()
+    sampler: Sampler = Sampler()
+    pinyin_gan: PinyinGan = PinyinGan()
+    hman: Hman = Hman()
+    hcnngru: Hcnngru = Hcnngru()

@@ -1,0 +1,1 @@
+"""Reading corpora into one table of examples, and splitting it."""

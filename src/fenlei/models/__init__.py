@@ -1,0 +1,1 @@
+"""One network a file, and the table from names to models."""

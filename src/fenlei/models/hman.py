@@ -1,0 +1,45 @@
+"""HMAN: hierarchical mixed attention over words and sentences (Sun, Tang, Zhao and Zhang)."""
+
+from torch import Tensor, nn
+
+from fenlei.config.settings import Settings
+from fenlei.models.layers import Attention, BiGru, encode_nested, masked_max, masked_softmax, weighted_sum
+from fenlei.models.word2vec import Word2VecEmbedding
+from fenlei.text.documents import DocumentFeaturizer
+from fenlei.training.devices import Batch
+from fenlei.training.objective import Network, TrainingData
+
+
+class Hman(Network):
+    def __init__(self, settings: Settings, featurizer: DocumentFeaturizer, label_count: int) -> None:
+        super().__init__()
+        self.hyperparameters = own = settings.hman
+        self.local_weight = own.local_weight
+        state_size = 2 * own.hidden_size
+        self.embedding = Word2VecEmbedding(len(featurizer.vocabulary), own)
+        self.word_gru = BiGru(own.embedding_size, own.hidden_size)
+        self.word_attention = Attention(state_size, own.embedding_size)
+        self.sentence_gru = BiGru(state_size, own.hidden_size)
+        self.sentence_attention = Attention(state_size, state_size)
+        self.dropout = nn.Dropout(own.dropout)
+        self.head = nn.Linear(state_size, label_count)
+
+    def initialise(self, data: TrainingData, seed: int) -> None:
+        self.embedding.pretrain(data.train.ids, seed)
+
+    def forward(self, batch: Batch) -> Tensor:
+        sentences = encode_nested(
+            batch, self.embedding, self._encode_sentences
+        )  # (documents, sentences, state)
+        states = self.sentence_gru(self.dropout(sentences), batch["present"])
+        return self.head(self.dropout(self.sentence_attention(states, batch["present"])))
+
+    def _encode_sentences(self, words: Tensor, mask: Tensor) -> Tensor:
+        states = self.word_gru(words, mask)  # (sentences, words, state)
+        keys = self.word_attention.keys(states)  # (sentences, words, embedding)
+        weights = masked_softmax(keys @ self.word_attention.target, mask)
+        if self.local_weight:
+            own_target = masked_max(words, mask)
+            local = masked_softmax((keys @ own_target[..., None]).squeeze(-1), mask)
+            weights = self.local_weight * local + (1 - self.local_weight) * weights
+        return weighted_sum(weights, states)

@@ -1,0 +1,1 @@
+"""The one text path: cleaning, words, pinyin, typos and network inputs."""

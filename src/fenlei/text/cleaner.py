@@ -1,0 +1,104 @@
+"""Cleaning texts and cutting them into sentences and words, alike in training and prediction."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import Any
+
+import jieba
+import pandas as pd
+from joblib import Parallel, cpu_count, delayed
+
+from fenlei.config.settings import Clean
+from fenlei.corpus.table import is_labelled
+from fenlei.corpus.tally import Tally
+from fenlei.text.lexicon import Lexicon
+from fenlei.text.normalise import has_letters, normalise
+
+_SENTENCE_END = re.compile(r"[。!?;！？；\n]|\.(?=\s)")
+# Below this, starting a process costs more than it saves.
+_CHARACTERS_A_PROCESS = 1_500_000
+
+
+class Cleaner:
+    def __init__(self, settings: Clean, lexicon: Lexicon) -> None:
+        self.settings = settings
+        self.lexicon = lexicon
+        self._stop_words = frozenset(word for word in lexicon.stop_words if not _is_punctuation(word))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker process builds its own segmenter, which holds a lock.
+        return Cleaner, (self.settings, self.lexicon)
+
+    def clean(self, text: str) -> str:
+        text = normalise(text, self.settings)
+        if self._stop_words:
+            text = "".join(word for word in self._segmenter.cut(text) if word not in self._stop_words).strip()
+        return text
+
+    def segment(self, cleaned: str) -> str:
+        """A sentence a line, with spaces between its words and no punctuation."""
+        sentences = (
+            " ".join(word for word in self._segmenter.cut(sentence) if not _is_punctuation(word))
+            for sentence in _SENTENCE_END.split(cleaned)
+        )
+        return "\n".join(filter(None, sentences))
+
+    def clean_all(self, texts: Sequence[str]) -> list[str]:
+        return _map_texts(self.clean, texts)
+
+    def segment_all(self, cleaned: Sequence[str]) -> list[str]:
+        return _map_texts(self.segment, cleaned)
+
+    @cached_property
+    def _segmenter(self) -> jieba.Tokenizer:
+        jieba.setLogLevel(logging.WARNING)
+        segmenter = jieba.Tokenizer()
+        for word, count in self.lexicon.user_words.items():
+            # To jieba a count of 0 means "always split this", for every segmenter in the process.
+            segmenter.add_word(word, count or None)
+        return segmenter
+
+
+def clean_table(table: pd.DataFrame, cleaner: Cleaner) -> Tally:
+    """Clean `text`, add `words`, and drop what cannot be learned from."""
+    tally = Tally(table.assign(text=cleaner.clean_all(table["text"].tolist())))
+
+    def drop(reason: str, unwanted: Any) -> None:
+        # A missing turn would change its dialogue, and a missing test row the published benchmark.
+        tally.drop(reason, unwanted & (tally.table["session"] == "") & (tally.table["split"] != "test"))
+
+    drop("unlabelled", ~is_labelled(tally.table))
+    drop("empty", tally.table["text"] == "")
+    if cleaner.settings.drop_letterless:
+        drop("only_digits_or_symbols", ~tally.table["text"].map(has_letters).astype(bool))
+    tally.table["words"] = cleaner.segment_all(tally.table["text"].tolist())
+    return tally
+
+
+def _is_punctuation(word: str) -> bool:
+    return not word.isalnum() and all(map(_is_mark, word))
+
+
+@cache
+def _is_mark(character: str) -> bool:
+    return character.isspace() or unicodedata.category(character).startswith("P")
+
+
+def _map_texts(change: Callable[[str], str], texts: Sequence[str]) -> list[str]:
+    processes = min(cpu_count(), len(texts), sum(map(len, texts)) // _CHARACTERS_A_PROCESS)
+    if processes < 2:
+        return _apply(change, texts)
+    changed = [""] * len(texts)
+    shares = Parallel(processes)(
+        delayed(_apply)(change, texts[first::processes]) for first in range(processes)
+    )
+    for first, share in enumerate(shares):
+        changed[first::processes] = share
+    return changed
+
+
+def _apply(change: Callable[[str], str], texts: Sequence[str]) -> list[str]:
+    return [change(text) for text in texts]

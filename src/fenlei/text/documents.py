@@ -1,0 +1,60 @@
+"""Documents as sentences of words."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from fenlei.config.settings import Hman, Settings
+from fenlei.files import read_json, write_json
+from fenlei.text.cleaner import Cleaner
+from fenlei.text.encoding import Encoded, Featurizer, Ragged
+from fenlei.text.nested import UNKNOWN_ID, EncodedNested, build_vocabulary, look_up
+
+
+class DocumentFeaturizer(Featurizer):
+    unknown_id = UNKNOWN_ID
+
+    def __init__(self, vocabulary: list[str], settings: Hman, cleaner: Cleaner) -> None:
+        self.vocabulary = vocabulary
+        self._ids = {word: number for number, word in enumerate(vocabulary)}
+        self._settings = settings
+        self._cleaner = cleaner
+
+    @classmethod
+    def fit(cls, train: pd.DataFrame, settings: Settings, cleaner: Cleaner) -> Self:
+        documents = _documents(train, settings.hman, cleaner)
+        sentences = (sentence for document in documents for sentence in document)
+        return cls(build_vocabulary(sentences, settings.hman), settings.hman, cleaner)
+
+    @classmethod
+    def load(cls, folder: Path, settings: Settings, cleaner: Cleaner) -> Self:
+        return cls(read_json(folder / "vocabulary.json")["words"], settings.hman, cleaner)
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "vocabulary.json", {"words": self.vocabulary})
+
+    def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
+        sentences: list[list[int]] = []
+        members = []
+        for document in _documents(table.loc[wanted], self._settings, self._cleaner):
+            members.append(range(len(sentences), len(sentences) + len(document)))
+            sentences.extend(look_up(sentence, self._ids) for sentence in document)
+        return EncodedNested(Ragged.of(sentences), Ragged.of(members))
+
+
+def _documents(table: pd.DataFrame, settings: Hman, cleaner: Cleaner) -> Iterator[list[list[str]]]:
+    segmented = table["words"] if "words" in table else cleaner.segment_all(table["text"].tolist())
+    for document in segmented:
+        yield list(islice(_sentences(document, settings.max_words), settings.max_sentences))
+
+
+def _sentences(document: str, max_words: int) -> Iterator[list[str]]:
+    """A long sentence goes on as another, so that text without punctuation is not lost."""
+    for line in document.split("\n"):
+        words = line.split()
+        for start in range(0, max(len(words), 1), max_words):
+            yield words[start : start + max_words]

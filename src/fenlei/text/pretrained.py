@@ -1,0 +1,50 @@
+"""Opening the parts of a pretrained encoder, from the hub or a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from fenlei.config.settings import Encoder
+from fenlei.errors import FenleiError
+
+
+@contextmanager
+def opening(name: str) -> Iterator[None]:
+    from transformers.utils import logging
+
+    # Cutting an encoder short is meant, so the list of unused weights is noise.
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise FenleiError(
+            f"encoder.name: could not open {name}: {str(error).splitlines()[0]}\n"
+            "If the model hub is out of reach, set HF_ENDPOINT to a mirror, or name a local folder"
+        ) from None
+
+
+def pretrained_tokenizer(name: str) -> Tokenizer:
+    from transformers import AutoTokenizer
+
+    with opening(name):
+        return AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
+
+
+def pretrained_architecture(encoder: Encoder) -> dict[str, Any]:
+    """The encoder's configuration, cut to `encoder.layers`."""
+    from transformers import AutoConfig
+
+    with opening(encoder.name):
+        config = AutoConfig.from_pretrained(encoder.name, trust_remote_code=False)
+    if config.model_type != "bert":
+        raise FenleiError(f"encoder.name: {encoder.name} is a {config.model_type} model, and BERT is needed")
+    for key, asked, most in (
+        ("layers", encoder.layers, config.num_hidden_layers),
+        ("max_length", encoder.max_length, config.max_position_embeddings),
+    ):
+        if asked > most:
+            raise FenleiError(f"encoder.{key}: {encoder.name} allows {most} at most, not {asked}")
+    return config.to_diff_dict() | {"num_hidden_layers": encoder.layers}

@@ -1,0 +1,106 @@
+"""BERT's tokens, each with its syllable."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from tokenizers import Tokenizer
+
+from fenlei.config.settings import Settings
+from fenlei.files import read_json, write_json
+from fenlei.text.cleaner import Cleaner
+from fenlei.text.encoding import Arrays, Encoded, Featurizer, Mistype, Ragged
+from fenlei.text.pinyin import NO_SYLLABLE, pack, read_phrases, spell, syllable_of
+from fenlei.text.pretrained import pretrained_architecture, pretrained_tokenizer
+
+# The tokenizer reads a whole text before it truncates, so long texts are cut first, with room to spare.
+_CHARACTERS_A_TOKEN = 16
+_TEXTS_A_CALL = 4096
+
+
+def pinyinize(texts: Sequence[str], tokenizer: Tokenizer, settings: Settings) -> pd.DataFrame:
+    """For each text, `token_ids`, and `pinyin` with one syllable a token, joined by spaces."""
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(settings.encoder.max_length)
+    tokenizer.encode_special_tokens = True  # "[SEP]" in a text stays text
+    heads = (text[: settings.encoder.max_length * _CHARACTERS_A_TOKEN] for text in texts)
+    token_ids, pinyin = [], []
+    while chunk := list(islice(heads, _TEXTS_A_CALL)):
+        for text, encoding in zip(chunk, tokenizer.encode_batch(chunk), strict=True):
+            # By offsets and not by tokens, so that a rare character keeps its sound under [UNK].
+            spans = encoding.offsets
+            if settings.pinyin.reading == "phrase":
+                readings = read_phrases(text)
+                syllables = [readings[start] if end - start == 1 else NO_SYLLABLE for start, end in spans]
+            else:
+                syllables = [syllable_of(text[start:end]) for start, end in spans]
+            token_ids.append(np.array(encoding.ids, dtype=np.int32))
+            pinyin.append(" ".join(syllables))
+    return pd.DataFrame({"token_ids": pd.Series(token_ids, dtype=object), "pinyin": pinyin})
+
+
+class TokenFeaturizer(Featurizer):
+    def __init__(self, tokenizer: Tokenizer, architecture: dict[str, Any], settings: Settings) -> None:
+        self.tokenizer = tokenizer
+        self.architecture = architecture
+        self._settings = settings
+        ids = tokenizer.get_vocab()
+        self.vocabulary = [tokenizer.id_to_token(number) or "" for number in range(max(ids.values()) + 1)]
+        self.unknown_id = ids["[UNK]"]
+        self.mask_id = ids["[MASK]"]
+
+    @classmethod
+    def fit(cls, train: pd.DataFrame, settings: Settings, cleaner: Cleaner) -> Self:
+        architecture = pretrained_architecture(settings.encoder)
+        return cls(pretrained_tokenizer(settings.encoder.name), architecture, settings)
+
+    @classmethod
+    def load(cls, folder: Path, settings: Settings, cleaner: Cleaner) -> Self:
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        return cls(tokenizer, read_json(folder / "encoder.json"), settings)
+
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        write_json(folder / "encoder.json", self.architecture)
+
+    @cached_property
+    def syllables_by_id(self) -> np.ndarray:
+        return pack([syllable_of(token) for token in self.vocabulary])
+
+    def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
+        rows = table.loc[wanted]
+        if "token_ids" not in rows:
+            rows = pinyinize(rows["text"].tolist(), self.tokenizer, self._settings)
+        # Arrow splits the syllables without making a Python string for each.
+        syllables = pc.split_pattern(pa.array(rows["pinyin"].tolist(), pa.large_string()), " ")
+        listed = syllables.flatten().dictionary_encode()
+        offsets = syllables.offsets.to_numpy().astype(np.int64)
+        return EncodedTokens(
+            Ragged(np.concatenate(rows["token_ids"].tolist()), offsets),
+            Ragged(pack(listed.dictionary.to_pylist())[listed.indices.to_numpy()], offsets),
+            self,
+        )
+
+
+class EncodedTokens(Encoded):
+    def __init__(self, ids: Ragged, syllables: Ragged, featurizer: TokenFeaturizer) -> None:
+        self.ids = ids
+        self._syllables = syllables
+        self._featurizer = featurizer
+        self.lengths = np.diff(ids.offsets)
+        self.sizes = np.ones_like(self.lengths)
+
+    def batch(self, units: np.ndarray, mistype: Mistype | None = None) -> tuple[Arrays, np.ndarray]:
+        ids, mask = self.ids.padded(units)
+        packed, _ = self._syllables.padded(units, fill=pack([NO_SYLLABLE])[0])
+        if mistype:
+            typed = mistype(ids)
+            ids, packed = typed, np.where(typed == ids, packed, self._featurizer.syllables_by_id[typed])
+        spellings, syllables = spell(packed)
+        return {"ids": ids, "mask": mask, "spellings": spellings, "syllables": syllables}, units

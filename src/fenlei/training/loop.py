@@ -1,0 +1,134 @@
+"""The one training loop."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fenlei.config.settings import Settings
+from fenlei.errors import FenleiError
+from fenlei.evaluation.decisions import DecisionRule, log_loss, micro_f1, tune_rule
+from fenlei.evaluation.scores import Epoch
+from fenlei.training.batching import training_batches
+from fenlei.training.checkpoints import Checkpoints, RunState
+from fenlei.training.devices import choose_device, choose_precision, describe, repeatable
+from fenlei.training.objective import Network, TrainingData
+from fenlei.training.progress import progress_bar
+from fenlei.training.scoring import score
+from fenlei.training.stepper import Stepper
+
+log = logging.getLogger(__name__)
+
+# Reading a loss waits for the GPU, so losses are read together.
+_STEPS_BETWEEN_READS = 20
+
+
+@dataclass(frozen=True)
+class Trained:
+    rule: DecisionRule
+    history: list[Epoch]
+    hardware: str
+    seconds: float
+
+
+def train(
+    network: Network, data: TrainingData, settings: Settings, seed: int, checkpoint: Path | None = None
+) -> Trained:
+    """Leave `network` with the weights of its best epoch on dev. Go on from `checkpoint` if it exists."""
+    device = choose_device(settings.device)
+    precision = choose_precision(settings.precision, device)
+    hardware = describe(device, precision)
+    log.info("training on %s", hardware)
+    limits = network.hyperparameters
+    checkpoints = Checkpoints(checkpoint, settings.checkpoint_seconds)
+
+    # On a CPU deterministic kernels cost next to nothing.
+    with repeatable(settings.deterministic or device.type == "cpu"), progress_bar() as show:
+        started = time.monotonic()
+        stepper = Stepper(network.objective(data), data, device, precision)
+        if state := checkpoints.restore(stepper):
+            log.info("resuming in epoch %d, after step %d", len(state.history) + 1, state.step)
+        else:
+            stepper.objective.initialise(data, seed)
+            state = RunState()
+        started -= state.seconds
+
+        def save() -> None:
+            state.seconds = time.monotonic() - started
+            checkpoints.save(stepper, state)
+
+        while len(state.history) < limits.epochs:
+            train_loss = _run_epoch(stepper, data, state, seed, checkpoints.is_due, save, show)
+            rule, dev_loss, dev_f1 = _check_dev(network, data)
+            epoch = Epoch(len(state.history) + 1, train_loss, dev_loss, dev_f1)
+            log.info("epoch %d: train loss %.4f, dev loss %.4f, dev micro F1 %.4f", *vars(epoch).values())
+            state.history.append(epoch)
+            state.step, state.loss_sum = 0, 0.0
+            if state.best is epoch:
+                state.best_weights = {
+                    key: value.to("cpu", copy=True) for key, value in network.state_dict().items()
+                }
+                state.rule = rule
+            elif epoch.epoch - state.best.epoch >= limits.patience:
+                log.info("stopping early: epoch %d is still the best", state.best.epoch)
+                break
+
+    network.load_state_dict(state.best_weights)
+    return Trained(state.rule, state.history, hardware, round(time.monotonic() - started, 1))
+
+
+def _run_epoch(
+    stepper: Stepper,
+    data: TrainingData,
+    state: RunState,
+    seed: int,
+    save_is_due: Callable[[], bool],
+    save: Callable[[], None],
+    show: Callable[[float, str], None],
+) -> float:
+    settings = stepper.objective.network.hyperparameters
+    epoch = len(state.history)
+    step_size = settings.batch_size * settings.accumulation
+    steps = training_batches(data.train, step_size, np.random.default_rng([seed, epoch]))
+    unread: list[Tensor] = []
+    status = f"epoch {epoch + 1}/{settings.epochs}"
+    loss = ""
+    while state.step < len(steps):
+        # Mid-step, so that neither the first step nor the last has a learning rate of 0.
+        progress = (epoch + (state.step + 0.5) / len(steps)) / settings.epochs
+        random = np.random.default_rng([seed, epoch, state.step + 1])
+        unread.append(stepper.step(steps[state.step], progress, random))
+        state.step += 1
+        saving = save_is_due()
+        if saving or len(unread) == _STEPS_BETWEEN_READS or state.step == len(steps):
+            for value in torch.stack(unread).tolist():
+                state.loss_sum += value
+            unread.clear()
+            _require_finite(state.loss_sum, f"the loss in epoch {epoch + 1}, by step {state.step},")
+            loss = f"  loss {state.loss_sum / state.step:.4f}"
+        if saving:
+            save()
+        show(progress, status + loss)
+    return state.loss_sum / len(steps)
+
+
+def _check_dev(network: Network, data: TrainingData) -> tuple[DecisionRule, float, float]:
+    scores = score(network, data.dev, data.multi_label)
+    _require_finite(float(scores.sum()), "a score on dev")
+    truth = data.dev_targets.astype(bool).toarray()
+    rule = tune_rule(scores, truth, data.multi_label, data.always_labelled)
+    return rule, log_loss(truth, scores, data.multi_label), micro_f1(truth, rule.decide(scores))
+
+
+def _require_finite(value: float, what: str) -> None:
+    if not math.isfinite(value):
+        raise FenleiError(
+            f"training stopped: {what} became NaN or infinite. "
+            "Lower the model's learning_rate, or set precision to fp32"
+        )

@@ -1,0 +1,80 @@
+"""One optimiser step. Nothing in it waits for the GPU."""
+
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fenlei.config.settings import Training
+from fenlei.training.devices import to_batch, to_tensor
+from fenlei.training.objective import Objective, TrainingData
+
+
+def rate_factor(progress: float, start: float, settings: Training) -> float:
+    """The share of its full learning rate for a group that thaws at `start`. Each has its own warm-up."""
+    if progress < start:
+        return 0.0
+    peak = start + settings.warmup * (1 - start)
+    if progress < peak:
+        return (progress - start) / (peak - start)
+    return (1 - progress) / (1 - peak) if settings.schedule == "linear" else 1.0
+
+
+class Stepper:
+    def __init__(
+        self, objective: Objective, data: TrainingData, device: torch.device, precision: torch.dtype
+    ) -> None:
+        self.objective = objective.to(device).requires_grad_(False)
+        self._data = data
+        self._device = device
+        self._precision = precision
+        self._settings = objective.network.hyperparameters
+        # Biases and norms, which are vectors, get no weight decay.
+        groups = [
+            {
+                "params": [each for each in group.parameters if (each.ndim > 1) == is_matrix],
+                "weight_decay": self._settings.weight_decay if is_matrix else 0.0,
+                "full_rate": group.learning_rate,
+                "start": group.start,
+            }
+            for group in objective.parameter_groups()
+            for is_matrix in (True, False)
+        ]
+        self.optimiser = torch.optim.AdamW([group for group in groups if group["params"]], fused=True)
+        self.scaler = torch.amp.GradScaler(device.type, enabled=precision == torch.float16)
+
+    def step(self, units: np.ndarray, progress: float, random: np.random.Generator) -> Tensor:
+        """Learn from these units, in `accumulation` pieces, and return their mean loss on the device."""
+        # All chance in a step follows from `random`, so a resumed run has no random state to restore.
+        torch.manual_seed(int(random.integers(2**63)))
+        self._follow_schedule(progress)
+        self.objective.train()
+        data, device = self._data, self._device
+        mistype = partial(data.typos.apply, random=random) if data.typos else None
+        pieces = np.array_split(units, min(self._settings.accumulation, len(units)))
+        batches = [data.train.batch(piece, mistype) for piece in pieces]
+        row_count = sum(len(rows) for _, rows in batches)
+
+        mixed = self._precision != torch.float32
+        total = torch.zeros((), device=device)
+        for arrays, rows in batches:
+            targets = to_tensor(data.train_targets[rows].toarray(), device)
+            # A cached cast made under no_grad would cut its weight off from the gradient in a later pass.
+            with torch.autocast(device.type, self._precision, mixed, cache_enabled=False):
+                loss = self.objective(to_batch(arrays, device), targets, progress) * (len(rows) / row_count)
+            self.scaler.scale(loss).backward()
+            total += loss.detach()
+
+        self.scaler.unscale_(self.optimiser)
+        torch.nn.utils.clip_grad_norm_(self.objective.parameters(), self._settings.clip_norm)
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        self.optimiser.zero_grad()
+        return total
+
+    def _follow_schedule(self, progress: float) -> None:
+        for group in self.optimiser.param_groups:
+            group["lr"] = group["full_rate"] * rate_factor(progress, group["start"], self._settings)
+            for parameter in group["params"]:
+                parameter.requires_grad_(progress >= group["start"])

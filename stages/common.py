@@ -1,0 +1,40 @@
+"""What every stage script does first, and where the stages keep their files."""
+
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from fenlei.config.params import Run, load_params
+from fenlei.errors import exit_on_error
+from fenlei.files import write_json
+
+log = logging.getLogger("fenlei")
+
+
+def run_stage(stage: Callable[..., None]) -> None:
+    """Check all of params.yaml, then call the stage with it and the command's arguments."""
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    with exit_on_error():
+        params = load_params()
+        if params.device not in ("auto", "cpu"):
+            # A missing GPU is reported before hours of downloading and cleaning, not after.
+            from fenlei.training.devices import choose_device
+
+            choose_device(params.device)
+        stage(params, *sys.argv[1:])
+
+
+def stage_folder(stage: str, corpus: str) -> Path:
+    return Path("data", stage, corpus)
+
+
+def scores_folder(run: Run, seed: int) -> Path:
+    return Path("data", "scores", run.corpus, run.name, f"seed{seed}")
+
+
+def report_rows(stage: str, corpus: str, counts: dict[str, Any]) -> None:
+    write_json(Path("metrics", "rows", corpus, f"{stage}.json"), counts)
+    log.info("%s: %s", corpus, ", ".join(f"{name} {count}" for name, count in counts.items()))

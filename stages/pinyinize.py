@@ -1,0 +1,18 @@
+"""Give each text its BERT tokens, and each token its syllable."""
+
+from common import run_stage, stage_folder
+
+from fenlei.config.params import Params
+from fenlei.corpus.table import read_table, write_table
+from fenlei.text.pretrained import pretrained_tokenizer
+from fenlei.text.tokens import pinyinize
+
+
+def main(params: Params, corpus: str) -> None:
+    texts = read_table(stage_folder("clean", corpus) / "examples.parquet")["text"].tolist()
+    tokens = pinyinize(texts, pretrained_tokenizer(params.encoder.name), params)
+    write_table(tokens, stage_folder("pinyinize", corpus) / "tokens.parquet")
+
+
+if __name__ == "__main__":
+    run_stage(main)
