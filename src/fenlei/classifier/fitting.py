@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from fenlei.classifier.classifier import Classifier
 from fenlei.config.settings import Settings
 from fenlei.corpus.table import Example, count_labels, is_labelled, label_matrix, take
 from fenlei.errors import FenleiError
+from fenlei.evaluation.decisions import DecisionRule
 from fenlei.models.registry import find_model
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
@@ -38,6 +40,20 @@ def fit(
     checkpoint: Path | None = None,
 ) -> tuple[Classifier, Trained]:
     """Learn from the train part, and choose the epoch and the threshold on dev. Test is never read."""
+    classifier, data = prepare(table, name, settings, lexicon, seed)
+    try:
+        trained = train(classifier.network, data, settings, seed, checkpoint)
+    except torch.OutOfMemoryError:
+        raise FenleiError(
+            f"the GPU ran out of memory. Halve {name}.batch_size and double {name}.accumulation"
+        ) from None
+    return replace(classifier, rule=trained.rule), trained
+
+
+def prepare(
+    table: pd.DataFrame, name: str, settings: Settings, lexicon: Lexicon, seed: int
+) -> tuple[Classifier, TrainingData]:
+    """An untrained classifier, and train and dev encoded for it."""
     model = find_model(name)
     train_part, dev_part = (take(table, table["split"] == part) for part in ("train", "dev"))
     label_counts = count_labels(train_part)
@@ -58,13 +74,7 @@ def fit(
         if own.typo_rate
         else None,
     )
-    try:
-        trained = train(network, data, settings, seed, checkpoint)
-    except torch.OutOfMemoryError:
-        raise FenleiError(
-            f"the GPU ran out of memory. Halve {name}.batch_size and double {name}.accumulation"
-        ) from None
-    return Classifier(name, settings, label_counts, trained.rule, cleaner, featurizer, network), trained
+    return Classifier(name, settings, label_counts, DecisionRule(), cleaner, featurizer, network), data
 
 
 def run_key(table: pd.DataFrame, name: str, settings: Settings, lexicon: Lexicon, seed: int) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
 
-from fenlei.config.settings import Section, Settings
+from fenlei.config.settings import Count, Section, Settings, Size
 from fenlei.errors import FenleiError
 from fenlei.files import read_text
 
@@ -33,7 +33,7 @@ Names = Annotated[list[Name], AfterValidator(_distinct)]
 class Split(Section):
     dev: Annotated[float, Field(gt=0, lt=1)] = 0.1
     test: Annotated[float, Field(gt=0, lt=1)] = 0.1
-    seed: NonNegativeInt = 0
+    seed: Count = 0
     group_duplicates: bool = True
 
     @model_validator(mode="after")
@@ -45,7 +45,7 @@ class Split(Section):
 
 class Corpus(Section):
     file: str | None = None
-    max_rows: PositiveInt | None = None
+    max_rows: Size | None = None
     split: Overrides = Field(default_factory=dict)
 
 
@@ -74,7 +74,7 @@ class Run:
 
 
 class Params(Settings):
-    seeds: Annotated[list[NonNegativeInt], Field(min_length=1), AfterValidator(_distinct)] = Field([0])
+    seeds: Annotated[list[Count], Field(min_length=1), AfterValidator(_distinct)] = Field([0])
     data_folder: str = "data/sample"
     corpora: dict[Name, Corpus] = Field(default_factory=dict)
     split: Split = Split()

@@ -7,10 +7,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic import NonNegativeFloat as Weight
-from pydantic import NonNegativeInt as Count
 from pydantic import PositiveFloat as Rate
-from pydantic import PositiveInt as Size
 
+Count = Annotated[int, Field(ge=0, strict=True)]
+Size = Annotated[int, Field(ge=1, strict=True)]
 Share = Annotated[float, Field(ge=0, le=1)]
 PartialShare = Annotated[float, Field(ge=0, lt=1)]
 PositiveShare = Annotated[float, Field(gt=0, le=1)]
@@ -39,7 +39,7 @@ class Pinyin(Section):
 class Encoder(Section):
     name: str = "google-bert/bert-base-chinese"
     layers: Size = 12
-    max_length: Annotated[int, Field(ge=3)] = 128
+    max_length: Annotated[int, Field(ge=3, strict=True)] = 128
     frozen_layers: Count = 0
     train_embeddings: bool = False
     thaw_at: PartialShare = 0.1
@@ -94,7 +94,7 @@ class PinyinGan(Training):
     typo_rate: Share = 0.15
     use_pinyin: bool = True
     pinyin_size: Size = 128
-    pinyin_width: Annotated[int, Field(ge=1, le=8)] = 2
+    pinyin_width: Annotated[Size, Field(le=8)] = 2
     fusion_learning_rate: Rate = 1e-4
     pooled_layers: Size = 5
     generators: Count = 5

@@ -70,6 +70,9 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
             if "text" in names and "labels" in names:
                 if repeated := [name for name in _COLUMNS if names.count(name) > 1]:
                     raise FenleiError(f"{path}, line {number}: two columns are named {repeated[0]}")
+                # Spreadsheets pad a row with empty cells, which would hide a row that spills over.
+                while not names[-1]:
+                    names.pop()
                 return number, delimiter, names
     raise FenleiError(
         f"{path}: none of the first {_HEADER_WITHIN_LINES} lines is a header with the columns text and labels"

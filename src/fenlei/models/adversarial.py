@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -76,9 +76,10 @@ class AdversarialObjective(Objective):
         super().initialise(data, seed)
         encoder = self.network.settings.encoder
         with opening(encoder.name):
-            pretrained, report = BertForMaskedLM.from_pretrained(
+            loaded: Any = BertForMaskedLM.from_pretrained(
                 encoder.name, num_hidden_layers=encoder.layers, output_loading_info=True
             )
+        pretrained, report = loaded
         # A missing masked-language head only leaves the generators to start at random.
         if missing := sorted(key for key in report["missing_keys"] if key.startswith("bert.")):
             raise FenleiError(f"encoder.name: {encoder.name} lacks weights, such as {missing[0]}")

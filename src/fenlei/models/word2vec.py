@@ -2,7 +2,6 @@
 
 import logging
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -41,6 +40,6 @@ class Word2VecEmbedding(nn.Embedding):
         )
         # What all vectors share says nothing about a word.
         vectors = model.wv.vectors - model.wv.vectors.mean(axis=0)
-        vectors *= _SPREAD / max(float(vectors.std()), np.finfo(np.float32).tiny)
+        vectors *= _SPREAD / (vectors.std() or 1)
         with torch.no_grad():
             self.weight[model.wv.index_to_key] = torch.from_numpy(vectors).to(self.weight)

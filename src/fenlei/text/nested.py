@@ -9,7 +9,8 @@ from fenlei.config.settings import Embedded
 from fenlei.text.encoding import Arrays, Encoded, Mistype, Ragged
 
 PADDING_ID, UNKNOWN_ID = 0, 1
-_SEQUENCES_A_BLOCK = 256
+# A block holds the sequences between two of these lengths, so little of it is padding.
+_BLOCK_LENGTHS = 8 * 1.5 ** np.arange(30)
 
 
 def build_vocabulary(sequences: Iterable[Sequence[str]], settings: Embedded) -> list[str]:
@@ -40,8 +41,9 @@ class EncodedNested(Encoded):
         """`blocks` hold the sequences, shortest first. `layout` (units × places) finds each among them."""
         members, present = self.members.padded(units)
         sequences = members[present]
-        order = np.argsort(self.ids.lengths(sequences), kind="stable")
-        pieces = np.array_split(sequences[order], -(-len(order) // _SEQUENCES_A_BLOCK))
+        bands = np.searchsorted(_BLOCK_LENGTHS, self.ids.lengths(sequences))
+        order = np.argsort(bands, kind="stable")
+        pieces = np.split(sequences[order], np.flatnonzero(np.diff(bands[order])) + 1)
         blocks = [self.ids.padded(piece, PADDING_ID)[0] for piece in pieces]
         layout = np.zeros_like(members)
         layout[present] = np.argsort(order)

@@ -9,8 +9,10 @@ from opencc import OpenCC
 
 from fenlei.config.settings import Clean
 
-# Repeats are bounded, so that an unclosed mark cannot make a search quadratic.
-_HIDDEN_HTML = re.compile(r"<(script|style)\b[^<>]{0,500}>[^<]*</\1\s*>|<!--[^<>]*-->", re.IGNORECASE)
+# A search stops at the next opening mark, so that unclosed ones cannot make it quadratic.
+_HIDDEN_HTML = re.compile(
+    r"<(script|style)\b(?:(?!</?\1).)*+</\1\s*>|<!--(?:(?!<!--|-->).)*+-->", re.IGNORECASE | re.DOTALL
+)
 _BLOCK_TAGS = "address|article|blockquote|br|dd|div|dl|dt|footer|h[1-6]|header|hr|li|ol|p|pre|section|table|"
 _BLOCK_TAGS += "td|th|title|tr|ul"
 _INLINE_TAGS = "!doctype|a|abbr|audio|b|big|body|button|center|code|del|em|embed|figcaption|figure|font|form|"
@@ -18,7 +20,7 @@ _INLINE_TAGS += "head|html|i|iframe|img|input|ins|label|link|main|mark|meta|nav|
 _INLINE_TAGS += "span|strike|strong|style|sub|sup|tbody|tfoot|thead|u|video"
 # Only real tag names count: titles put books and products in angle brackets, as in <iPhone>.
 _BLOCK_TAG, _INLINE_TAG = (
-    re.compile(rf"</?(?:{names})(?:\s+[a-z][^<>]*)?\s*/?>", re.IGNORECASE)
+    re.compile(rf"</?(?:{names})(?:\s++[a-z][^<>]*+)?\s*+/?>", re.IGNORECASE)
     for names in (_BLOCK_TAGS, _INLINE_TAGS)
 )
 # html.unescape alone also rewrites names with no semicolon, such as the "&reg" in "a&region".
@@ -26,8 +28,10 @@ _ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F
 _URL = re.compile(r"(?:(?:https?|ftp)://|www\.)[a-z0-9\-._~:/?#@!$&*+,;=%]*[a-z0-9/#=_\-]", re.IGNORECASE)
 # Chinese has no spaces, so a Chinese name is removed only where something shows its end.
 _MENTION = re.compile(
-    r"(?<![a-zA-Z0-9._])@(?:[\w\-·]{1,15}(?:[:：]|(?=[\s@]))|[a-zA-Z_][a-zA-Z0-9_\-]{0,29})"
-    r"|(?<=\s)@[\w\-·]{1,15}$"
+    r"""(?<![a-zA-Z0-9._])@(?:
+        [\w\-·]{1,15}[:：] | [a-zA-Z_][a-zA-Z0-9_\-]{0,29} | [\w\-·]{1,10}(?=[\s@])
+    ) | (?<=\s)@[\w\-·]{1,10}$""",
+    re.VERBOSE,
 )
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from pypinyin import Style, lazy_pinyin
@@ -24,7 +25,7 @@ def read_phrases(text: str) -> list[str]:
     return [NO_SYLLABLE if NO_SYLLABLE in syllable else syllable.replace("ê", "e") for syllable in syllables]
 
 
-def _one_each(unreadable: str) -> list[str]:
+def _one_each(unreadable: str) -> Any:  # pypinyin documents a list here, but its stubs say str
     # By default pypinyin joins a run of other characters into one item.
     return [NO_SYLLABLE] * len(unreadable)
 

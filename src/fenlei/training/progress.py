@@ -1,9 +1,9 @@
 """The progress bar, on standard error."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from time import monotonic
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -24,11 +24,11 @@ def progress_bar() -> Iterator[Callable[[float, str], None]]:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("", total=1, left="")
         first: tuple[float, float] | None = None
-        printed_at = time.monotonic()
+        printed_at = monotonic()
 
         def show(done: float, status: str) -> None:
             nonlocal first, printed_at
-            now = time.monotonic()
+            now = monotonic()
             # A resumed run measures its pace from where it resumed.
             first = first or (now, done)
             if done <= first[1]:

@@ -1,0 +1,88 @@
+import re
+
+import pytest
+from support import ROOT
+
+from fenlei.config.params import Params, Run, load_params, validate
+from fenlei.errors import FenleiError
+
+
+@pytest.mark.parametrize(
+    ("values", "key"),
+    [
+        ({"sampler": {"easy_rate": 0.3}}, "sampler.easy_rate: unknown key"),
+        ({"sampler": {"easy_ratio": 1.5}}, "sampler.easy_ratio"),
+        ({"sampler": {"easy_ratio": 0}}, "sampler.easy_ratio"),
+        ({"sampler": {"easy_ratio": 0.9, "start_extra": 0.2}}, "sampler.start_extra"),
+        ({"encoder": {"layers": 2, "frozen_layers": 3}}, "encoder.frozen_layers"),
+        ({"hman": {"learning_rate": float("nan")}}, "hman.learning_rate"),
+        ({"hman": {"epochs": 0}}, "hman.epochs"),
+        ({"hman": {"epochs": True}}, "hman.epochs"),
+        ({"device": "gpu"}, "device"),
+        ({"seeds": []}, "seeds"),
+        ({"seeds": [1, 1]}, "seeds"),
+        ({"split": {"dev": 0.5, "test": 0.5}}, "split.dev"),
+        ({"runs": {"hman": ["fudan"]}}, "runs.hman: fudan"),
+        ({"corpora": {"a; b": {}}}, "corpora.a; b"),
+        ({"corpora": {"a": {"split": {"tst": 0.1}}}}, "corpora.a.split.tst"),
+        ({"ablations": {"variants": ["x"]}}, "ablations.variants: x"),
+        ({"variants": {"x": {"sampler": {"mode": "hard"}}}}, "variants.x.sampler.mode"),
+        ({"variants": {"x": {"hman": {"epochs": 1}}}}, "variants.x.hman"),
+        ({"variants": {"hman": {}}}, "variants.hman"),
+    ],
+)
+def test_a_bad_value_names_its_key(values, key):
+    with pytest.raises(FenleiError, match=re.escape(key)):
+        validate(Params, values)
+
+
+def test_a_rate_that_dvc_wrote_as_a_string_is_a_number():
+    assert validate(Params, {"encoder": {"learning_rate": "3e-5"}}).encoder.learning_rate == 0.00003
+
+
+def test_broken_yaml_names_the_file_and_line(tmp_path):
+    (tmp_path / "params.yaml").write_text("device: cpu\nseeds: [0\n")
+    with pytest.raises(FenleiError, match=r"(?s)params\.yaml.*line 2"):
+        load_params(tmp_path / "params.yaml")
+
+
+def test_the_papers_ablations_each_change_only_what_they_name():
+    params = load_params(ROOT / "params.yaml")
+    full = params.settings_for().model_dump()
+
+    def changes(variant):
+        changed = params.settings_for(variant).model_dump()
+        sections = [section for section in full if changed[section] != full[section]]
+        return {
+            key: value
+            for name in sections
+            for key, value in changed[name].items()
+            if value != full[name][key]
+        }
+
+    assert changes("no_pinyin") == {"use_pinyin": False}
+    assert changes("one_generator") == {"generators": 1}
+    assert changes("random_sampling") == {"mode": "random"}
+    assert changes("no_pinyin_one_generator") == {"use_pinyin": False, "generators": 1}
+
+
+def test_a_corpus_overrides_only_its_own_split():
+    params = validate(Params, {"split": {"seed": 5}, "corpora": {"a": {"split": {"dev": 0.09}}, "b": {}}})
+    assert (params.split_for("a").dev, params.split_for("a").seed, params.split_for("b").dev) == (
+        0.09,
+        5,
+        0.1,
+    )
+
+
+def test_a_defined_variant_runs_only_if_listed():
+    params = validate(
+        Params,
+        {
+            "corpora": {"a": {}},
+            "runs": {"pinyin_gan": ["a"], "hman": ["a"]},
+            "ablations": {"corpora": ["a"], "variants": ["x"]},
+            "variants": {"x": {}, "y": {}},
+        },
+    )
+    assert params.listed_runs() == [Run("a", "pinyin_gan"), Run("a", "hman"), Run("a", "pinyin_gan", "x")]

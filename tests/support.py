@@ -1,0 +1,95 @@
+"""Toy corpora and tiny models for the tests."""
+
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+
+from fenlei.classifier.fitting import fit, prepare
+from fenlei.corpus.table import Example, make_table
+from fenlei.text.lexicon import Lexicon
+from fenlei.training.devices import to_batch
+
+ROOT = Path(__file__).parent.parent
+
+TOPICS = {
+    "体育": ["足球", "比赛", "冠军", "教练"],
+    "财经": ["股票", "银行", "基金", "利率"],
+    "科技": ["芯片", "手机", "软件", "电脑"],
+}
+FILLERS = ["今天", "我们", "最新", "消息", "发布", "关注", "公司", "工人"]
+FOLLOW_UP = "还有呢"
+CHARACTERS = sorted(set("".join([*sum(TOPICS.values(), FILLERS), FOLLOW_UP, "好的攻功中文走长"])))
+
+_QUICK = {"epochs": 2, "batch_size": 16, "learning_rate": 0.01}
+_SMALL = _QUICK | {"embedding_size": 16, "hidden_size": 12, "word2vec_epochs": 0, "min_count": 1}
+TINY = {
+    "device": "cpu",
+    "precision": "fp32",
+    "encoder": {"layers": 3, "max_length": 32, "learning_rate": 0.003},
+    "pinyin_gan": _QUICK | {"pinyin_size": 8},
+    "hman": _SMALL,
+    "hcnngru": _SMALL | {"filters": 8, "attention_size": 8, "speaker_size": 4},
+}
+
+
+def sentence(random, topics):
+    words = [random.choice(TOPICS[topic]) for topic in topics] + random.sample(FILLERS, random.randint(1, 3))
+    return "".join(random.sample(words, len(words)))
+
+
+def _part(number):
+    return ("dev", "test", "train", "train", "train", "train")[number % 6]
+
+
+def texts(rows=120, multi_label=False):
+    """Texts of one or two sentences, whose topic words give their labels."""
+    random = Random(0)
+    examples = []
+    for number in range(rows):
+        topics = sorted(random.sample(list(TOPICS), random.randint(1, 2) if multi_label else 1))
+        text = "。".join(sentence(random, topics) for _ in range(random.randint(1, 2)))
+        examples.append(Example(str(number), text, tuple(topics), split=_part(number)))
+    return make_table(examples)
+
+
+def dialogues(sessions=60):
+    """The customer's second turn is always the same words, and has the label of the first."""
+    random = Random(0)
+    examples = []
+    for number in range(sessions):
+        turns = []
+        for _ in range(random.randint(1, 2)):
+            topic = random.choice(list(TOPICS))
+            turns += [
+                (sentence(random, [topic]), (topic,), "顾客"),
+                ("好的", None, "客服"),
+                (FOLLOW_UP, (topic,), "顾客"),
+            ]
+        examples += [
+            Example(f"{number}-{turn}", text, labels, f"s{number}", turn, speaker, _part(number))
+            for turn, (text, labels, speaker) in enumerate(turns)
+        ]
+    return make_table(examples)
+
+
+def trained(table, model, settings, seed=0, checkpoint=None):
+    return fit(table, model, settings, Lexicon(), seed, checkpoint)
+
+
+def untrained(table, model, settings):
+    """An objective at step 0, with its data and its featurizer."""
+    classifier, data = prepare(table, model, settings, Lexicon(), seed=0)
+    objective = classifier.network.objective(data)
+    objective.initialise(data, seed=0)
+    return objective, data, classifier.featurizer
+
+
+def first_batch(data, size=16):
+    arrays, rows = data.train.batch(np.arange(size))
+    return to_batch(arrays, torch.device("cpu")), torch.from_numpy(data.train_targets[rows].toarray())
+
+
+def assert_same_weights(first, second, tolerance=0.0):
+    torch.testing.assert_close(first.state_dict(), second.state_dict(), rtol=0, atol=tolerance)
