@@ -11,6 +11,7 @@ stages:
       deps:
         - ${data_folder}
         - stages/ingest.py
+        - stages/common.py
         - ${src}/files.py
         - ${src}/corpus
       params:
@@ -28,6 +29,7 @@ stages:
         - data/ingest/${key}/examples.parquet
         - ${data_folder}
         - stages/clean.py
+        - stages/common.py
         - ${src}/files.py
         - ${src}/corpus
         - ${src}/text
@@ -45,6 +47,7 @@ stages:
       deps:
         - data/clean/${key}/examples.parquet
         - stages/pinyinize.py
+        - stages/common.py
         - ${src}/corpus/table.py
         - ${src}/text
       params: [pinyin, encoder.name, encoder.max_length]
@@ -59,6 +62,7 @@ stages:
         - data/clean/${key}/examples.parquet
         - data/pinyinize/${key}/tokens.parquet
         - stages/split.py
+        - stages/common.py
         - ${src}/config/params.py
         - ${src}/corpus
       params:
@@ -80,6 +84,7 @@ stages:
       - data/split/${item.corpus}/tokens.parquet
       - data/clean/${item.corpus}/lexicon.json
       - stages/train.py
+      - stages/common.py
       - ${src}/config/settings.py
       - ${src}/config/params.py
       - ${src}/corpus/table.py
@@ -103,6 +108,7 @@ stages:
       - data/split/${item.corpus}/examples.parquet
       - data/clean/${item.corpus}/lexicon.json
       - stages/train.py
+      - stages/common.py
       - ${src}/config/settings.py
       - ${src}/config/params.py
       - ${src}/corpus/table.py
@@ -145,6 +151,7 @@ stages:
     deps:
       - data/scores
       - stages/evaluate.py
+      - stages/common.py
       - ${src}/config/params.py
       - ${src}/corpus/table.py
       - ${src}/evaluation

@@ -8,7 +8,7 @@ checkpoint_seconds: 120.0         # how often a run saves the state from which i
 data_folder: data/sample          # holds your own corpora, user dictionary and stop words
 
 # Public corpora by name (see docs/corpora.md), or your own with `file`. An entry may also have `max_rows`,
-# and `split` with overrides of that section.
+# `label_separator`, and `split` with overrides of that section.
 corpora:
   sample_titles: {file: titles.csv}
   sample_documents: {file: documents.csv}
@@ -101,7 +101,7 @@ pinyin_gan:
   fake_labels: ignore             # a fake's labels: ignore, source or all_off
 
 hman:
-  epochs: 20                      # the most passes over train
+  epochs: 30                      # the most passes over train
   patience: 10                    # stop after this many epochs with no gain on dev
   batch_size: 8                   # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
@@ -110,7 +110,7 @@ hman:
   schedule: linear                # after the warm-up: linear (down to 0) or constant
   weight_decay: 0.01              # on matrices only; 0 gives plain Adam
   clip_norm: 5.0                  # the largest gradient norm
-  dropout: 0.3                    # on sentence and document vectors
+  dropout: 0.5                    # on sentence and document vectors
   focal_gamma: 0.0                # how much easy examples are discounted; 0 turns it off
   label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
   typo_rate: 0.0                  # share of characters replaced by homophones in training
@@ -118,15 +118,16 @@ hman:
   embedding_size: 200             # size of a word vector
   min_count: 2                    # a rarer word is unknown
   max_vocabulary: 50000           # the most words kept
-  word2vec_epochs: 0              # skip-gram pretraining on train; 0 turns it off
+  word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
   word2vec_window: 5              # words of context on each side
+  token_dropout: 0.3              # share of words read as unknown in training
   hidden_size: 50                 # of each direction of both GRUs
   local_weight: 0.2               # weight of a sentence's own attention; 0 is HAN
   max_sentences: 40               # later sentences are cut
   max_words: 40                   # a longer sentence goes on as another
 
 hcnngru:
-  epochs: 30                      # the most passes over train
+  epochs: 20                      # the most passes over train
   patience: 10                    # stop after this many epochs with no gain on dev
   batch_size: 64                  # turns in a forward pass, in whole dialogues
   accumulation: 1                 # forward passes in an optimiser step
@@ -145,6 +146,7 @@ hcnngru:
   max_vocabulary: 50000           # the most characters kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
   word2vec_window: 5              # characters of context on each side
+  token_dropout: 0.0              # share of characters read as unknown in training
   max_length: 100                 # characters; a longer turn is cut
   turn_encoder: cnn               # cnn, or gru or lstm with attention
   filter_widths: [2, 3, 4]        # the CNN's windows, in characters

@@ -8,7 +8,8 @@ from fenlei.config.params import Params
 from fenlei.corpus.fetch import own_file
 from fenlei.corpus.sources import stop_words_file
 from fenlei.corpus.table import read_table, write_table
-from fenlei.text.cleaner import Cleaner, clean_table
+from fenlei.text.clean_table import clean_table
+from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
 
 

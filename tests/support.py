@@ -23,7 +23,13 @@ FOLLOW_UP = "还有呢"
 CHARACTERS = sorted(set("".join([*sum(TOPICS.values(), FILLERS), FOLLOW_UP, "好的攻功中文走长"])))
 
 _QUICK = {"epochs": 2, "batch_size": 16, "learning_rate": 0.01}
-_SMALL = _QUICK | {"embedding_size": 16, "hidden_size": 12, "word2vec_epochs": 0, "min_count": 1}
+_SMALL = _QUICK | {
+    "embedding_size": 16,
+    "hidden_size": 12,
+    "word2vec_epochs": 0,
+    "token_dropout": 0,
+    "min_count": 1,
+}
 TINY = {
     "device": "cpu",
     "precision": "fp32",

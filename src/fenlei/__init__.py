@@ -16,6 +16,8 @@ __all__ = ["FenleiError", "load"]
 def load(folder: str | Path, device: str = "auto") -> Classifier:
     """Open a saved classifier."""
     # Imported here so that `import fenlei` stays instant.
-    from fenlei.classifier.storage import load_classifier
-
+    try:
+        from fenlei.classifier.storage import load_classifier
+    except ModuleNotFoundError as error:
+        raise FenleiError(f"loading a classifier needs {error.name}: install fenlei's train extra") from None
     return load_classifier(Path(folder), device)

@@ -12,7 +12,8 @@ from fenlei.classifier.storage import save_classifier
 from fenlei.corpus.table import take
 from fenlei.files import read_json, write_json
 from fenlei.models.registry import MODELS
-from fenlei.text.cleaner import Cleaner, clean_table
+from fenlei.text.clean_table import clean_table
+from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
 from fenlei.text.pretrained import pretrained_tokenizer
 from fenlei.text.tokens import pinyinize
@@ -71,11 +72,18 @@ def test_labels_come_best_first_and_no_texts_give_no_labels(settings):
 
 
 @pytest.mark.parametrize(
-    "inputs", ["一个字符串", [None], [float("nan")], [[]], [[{"speaker": "甲"}]], [b"bytes"]], ids=repr
+    "inputs",
+    ["一个字符串", {"text": "好"}, [None], [float("nan")], [[]], [[{"speaker": "甲"}]], [b"bytes"]],
+    ids=repr,
 )
 def test_what_is_not_a_list_of_texts_is_refused(folder, inputs):
     with pytest.raises(fenlei.FenleiError, match="texts"):
         fenlei.load(folder).predict(inputs)
+
+
+def test_a_table_is_not_taken_for_its_column_names(folder):
+    with pytest.raises(fenlei.FenleiError, match="not a DataFrame"):
+        fenlei.load(folder).predict(texts(2))
 
 
 def test_a_single_class_gets_a_reason(settings):

@@ -17,10 +17,10 @@ ROWS = [
 ]
 
 
-def read(folder, content):
+def read(folder, content, label_separator=None):
     path = folder / "data.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_delimited(path)
+    return read_delimited(path, label_separator)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def read(folder, content):
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", ", "),
-        CLEAN.replace("|", "，"),
+        CLEAN.replace("|", "｜"),
         CLEAN.replace("text,labels", "Text,LABELS"),
         CLEAN.replace("\n", "\n\n,\n"),
         CLEAN.replace("\n", ",,\n"),
@@ -47,7 +47,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, content):
 
 
 @given(
-    st.lists(st.text('中文a1,;"\t\n |', min_size=1).map(str.strip).filter(bool), min_size=1, max_size=5),
+    st.lists(st.text('中文a1,;"\n |', min_size=1).map(str.strip).filter(bool), min_size=1, max_size=5),
     st.sampled_from(",;\t"),
 )
 def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, texts, delimiter):
@@ -73,8 +73,8 @@ def test_interleaved_dialogues_are_gathered_in_order(tmp_path):
         ("", "header"),
         ("正文,类别\n好,x\n", "header with the columns text and labels"),
         ("text,labels,Text\n", "line 1: two columns are named text"),
-        ("text,labels\n好,x\n你好,世界,y\n", "line 3: 3 cells under 2 columns"),
-        ("text,labels,,\n好,x,,\n你好,世界,y,\n", "line 3: 3 cells under 2 columns"),
+        ("text,labels\n好,x\n你好,世界,y\n", "line 3: more cells than the 2 columns"),
+        ("text,labels,,\n好,x,,\n你好,世界,y,\n", "line 3: more cells than the 2 columns"),
         ('text,labels\n好,x\n"没有结尾,y\n再一行,z\n', "line 3: .*quotes"),
         ("text,labels,split\n好,x,valid\n", "line 2: split is 'valid'"),
         ("session,text,labels\na,好,x\n,好,y\n", "line 3: the session is empty"),
@@ -87,3 +87,25 @@ def test_interleaved_dialogues_are_gathered_in_order(tmp_path):
 def test_bad_input_names_the_file_and_the_cause(tmp_path, content, message):
     with pytest.raises(FenleiError, match=rf"data\.csv.*{message}"):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize("mark", ",，、;；")
+def test_punctuation_joins_labels_that_also_stand_alone(tmp_path, mark):
+    rows = read(tmp_path, f"text\tlabels\n甲\t财经{mark} 科技\n乙\t科技\n")
+    assert [row.labels for row in rows] == [("科技", "财经"), ("科技",)]
+
+
+def test_a_label_with_punctuation_inside_is_never_split_unasked(tmp_path):
+    content = "text,labels\n放贷款,金融业\n种水稻,农、林、牧、渔业\n"
+    with pytest.raises(FenleiError, match=r"line 3: is '农、林、牧、渔业' one label.*label_separator"):
+        read(tmp_path, content)
+    assert read(tmp_path, content, "|")[1].labels == ("农、林、牧、渔业",)
+    assert read(tmp_path, content + "农贷,金融业|农、林、牧、渔业\n")[1].labels == ("农、林、牧、渔业",)
+    assert len(read(tmp_path, content, "、")[1].labels) == 4
+
+
+def test_stray_quotes_in_a_tab_separated_file_are_text(tmp_path):
+    texts = ['"开头引号', "第二行", '结尾"', '"三体"好看吗']
+    assert [
+        row.text for row in read(tmp_path, "text\tlabels\n" + "".join(f"{text}\t书\n" for text in texts))
+    ] == texts

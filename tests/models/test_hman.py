@@ -84,3 +84,11 @@ def test_word2vec_puts_words_that_keep_company_near_each_other(settings):
     )
     nearest = (vectors @ vectors.T).fill_diagonal_(-1).argmax(dim=1)
     assert (nearest // 4).tolist() == [number // 4 for number in range(12)]
+
+
+def test_token_dropout_hides_its_share_of_words_in_training_only(settings):
+    embedding = untrained(texts(), "hman", settings(hman={"token_dropout": 0.3}))[0].network.embedding
+    ids = torch.full((5000,), 5)
+    unknown = (embedding.train()(ids) == embedding.weight[1]).all(dim=1)
+    assert unknown.float().mean().item() == pytest.approx(0.3, abs=0.03)
+    assert (embedding.eval()(ids) == embedding.weight[5]).all()

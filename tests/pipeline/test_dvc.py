@@ -78,7 +78,7 @@ def edited(project):
 
 def changed_stages(folder):
     with Repo(str(folder)) as repo:
-        return set(repo.status())
+        return {name.split(":")[-1] for name in repo.status()}
 
 
 def test_the_tables_have_their_documented_shape(project):

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from fenlei.config.settings import Clean
 from fenlei.corpus.table import Example, make_table
 from fenlei.errors import FenleiError
-from fenlei.text.cleaner import Cleaner, clean_table
+from fenlei.text.clean_table import clean_table
+from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
 from fenlei.text.normalise import normalise
 
@@ -22,6 +23,10 @@ CLEANER = Cleaner(Clean(), Lexicon())
         ("ｈｔｔｐ：／／ｅｘａｍｐｌｅ．ｃｏｍ很好", "很好"),
         ("回复@小明：同意 @Tom_1说得对 @小红", "回复 同意 说得对"),
         ("@客服我的快递还没到", "@客服我的快递还没到"),
+        ("@客服快递没到 急", "@客服快递没到 急"),
+        ("你好 @客服快递没到", "你好 @客服快递没到"),
+        ("@客服我的快递还没到:单号1", "@客服我的快递还没到:单号1"),
+        ("赞//@一只爱睡觉的猫:好看", "赞// 好看"),
         ("@客服小王 怎么办", "怎么办"),
         ("写信到me@example.com", "写信到me@example.com"),
         ('<p class="a">第一段</p><P>第<b>二</b>段<br/></P>', "第一段\n第二段"),

@@ -1,9 +1,12 @@
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pypinyin.constants import PINYIN_DICT
 from pypinyin.contrib.tone_convert import to_tone3
+from support import texts, untrained
 
 from fenlei.errors import FenleiError
 from fenlei.text.pinyin import pack, read_phrases, spell
@@ -90,3 +93,19 @@ def test_asking_more_than_the_encoder_has_names_the_key(settings, key):
 def test_an_encoder_that_cannot_be_opened_names_the_remedies(tmp_path):
     with pytest.raises(FenleiError, match=r"(?s)encoder\.name.*HF_ENDPOINT"):
         pretrained_tokenizer(str(tmp_path))
+
+
+def test_an_encoder_without_its_vocabulary_is_refused(tiny_bert, tmp_path):
+    folder = shutil.copytree(
+        tiny_bert, tmp_path / "bert", ignore=shutil.ignore_patterns("tokenizer*", "vocab*")
+    )
+    with pytest.raises(FenleiError, match="no Chinese tokens"):
+        pretrained_tokenizer(str(folder))
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "tokenizer.json", "config.json"])
+def test_a_damaged_encoder_gets_one_message(tiny_bert, tmp_path, settings, name):
+    folder = shutil.copytree(tiny_bert, tmp_path / "bert")
+    (folder / name).write_text("{}")
+    with pytest.raises(FenleiError, match=r"encoder\.name"):
+        untrained(texts(12), "pinyin_gan", settings(encoder={"name": str(folder)}))

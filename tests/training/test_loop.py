@@ -102,11 +102,26 @@ def test_there_is_a_model_even_when_dev_f1_stays_at_zero(settings, monkeypatch):
     assert torch.equal(classifier.network.head.bias, biases[1])
 
 
-def test_a_nan_loss_stops_training_and_is_never_checkpointed(settings, tmp_path):
-    chosen = settings(checkpoint_seconds=0, pinyin_gan={"learning_rate": 1e30})
+def test_a_nan_loss_stops_training(settings):
     with pytest.raises(FenleiError, match=r"loss in epoch 1.*NaN.*learning_rate"):
-        trained(texts(), "pinyin_gan", chosen, checkpoint=tmp_path / "state.pt")
-    assert np.isfinite(torch.load(tmp_path / "state.pt", weights_only=False)["state"].loss_sum)
+        trained(texts(), "pinyin_gan", settings(pinyin_gan={"learning_rate": 1e30}))
+
+
+def test_nan_weights_are_never_checkpointed(settings, tmp_path, monkeypatch):
+    def spoil(parameters, norm):
+        next(parameters).grad.fill_(torch.nan)
+
+    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", spoil)
+    with pytest.raises(FenleiError, match="a weight became NaN"):
+        trained(texts(24), "hman", settings(checkpoint_seconds=0), checkpoint=tmp_path / "state.pt")
+    assert not (tmp_path / "state.pt").exists()
+
+
+def test_a_run_resumes_on_hardware_that_needs_a_loss_scaler(settings, tmp_path, monkeypatch):
+    chosen, path = settings(checkpoint_seconds=0), tmp_path / "state.pt"
+    _, first = trained(texts(24), "hman", chosen, checkpoint=path)
+    monkeypatch.setattr(loop, "choose_precision", lambda *_: torch.float16)
+    assert trained(texts(24), "hman", chosen, checkpoint=path)[1].history == first.history
 
 
 def test_the_test_part_plays_no_role_in_training(settings):

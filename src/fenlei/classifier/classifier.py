@@ -44,8 +44,8 @@ class Classifier:
 
     def predict_proba(self, texts: Iterable[Input]) -> np.ndarray:
         """Texts × labels, from 0 to 1. The columns follow `labels`."""
-        if isinstance(texts, str):
-            raise FenleiError("pass a list of texts, not one string")
+        if isinstance(texts, str | Mapping | pd.DataFrame):
+            raise FenleiError(f"pass a list of texts, not a {type(texts).__name__}")
         table = make_table(row for number, item in enumerate(texts) for row in self._rows(number, item))
         if table.empty:
             return np.zeros((0, len(self.label_counts)), dtype=np.float32)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -22,6 +23,8 @@ from fenlei.text.typos import TypoTable
 from fenlei.training.loop import Trained, train
 from fenlei.training.objective import TrainingData
 
+log = logging.getLogger(__name__)
+
 _TRAINING_CODE = (
     "text/*.py",
     "models/*.py",
@@ -41,6 +44,14 @@ def fit(
 ) -> tuple[Classifier, Trained]:
     """Learn from the train part, and choose the epoch and the threshold on dev. Test is never read."""
     classifier, data = prepare(table, name, settings, lexicon, seed)
+    kind = "any number" if data.multi_label else "one"
+    log.info(
+        "%s: %d rows, each with %s of %d labels",
+        name,
+        data.train_targets.shape[0],
+        kind,
+        len(classifier.labels),
+    )
     try:
         trained = train(classifier.network, data, settings, seed, checkpoint)
     except torch.OutOfMemoryError:

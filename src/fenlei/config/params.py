@@ -45,6 +45,7 @@ class Split(Section):
 
 class Corpus(Section):
     file: str | None = None
+    label_separator: Annotated[str, Field(min_length=1)] | None = None
     max_rows: Size | None = None
     split: Overrides = Field(default_factory=dict)
 

@@ -114,12 +114,15 @@ class Embedded(Training):
     max_vocabulary: Size = 50_000
     word2vec_epochs: Count = 5
     word2vec_window: Size = 5
+    token_dropout: PartialShare = 0.0
 
 
 class Hman(Embedded):
-    epochs: Size = 6
+    epochs: Size = 8
     learning_rate: Rate = 3e-3
-    dropout: PartialShare = 0.3
+    dropout: PartialShare = 0.5
+    token_dropout: PartialShare = 0.3
+    word2vec_epochs: Count = 3
     hidden_size: Size = 50
     local_weight: Share = 0.2
     max_sentences: Size = 40
@@ -127,7 +130,7 @@ class Hman(Embedded):
 
 
 class Hcnngru(Embedded):
-    epochs: Size = 30
+    epochs: Size = 20
     patience: Size = 10
     batch_size: Size = 128
     learning_rate: Rate = 2e-3

@@ -18,9 +18,10 @@ Paths = Sequence[Path]
 
 _FUDAN_MEMBER = re.compile(r"(?:^answer|/naive_bayes/data)/C\d+-(\w+)/([^/]+)\.txt$")
 _FUDAN_BODY_MARK = re.compile(r"【\s*正\s*文\s*】")
-# Library classification codes and names, which also stand in articles that have no catalogue.
+# What gives the label away also stands in some bodies, and in articles that have no catalogue.
 _FUDAN_CLASS_MARK = re.compile(
-    r"【\s*分\s*类\s*名\s*】.*|(?:中图法?|中国)?分\s*类\s*号[\s】］\]:：]*[ -~！-～　]*"
+    r"【\s*(?:分\s*类\s*名|文\s*献\s*号|原文出处|原刊..|复印期号)\s*】.*|"
+    r"(?:中图法?|中国)?分\s*类\s*号[\s】］\]:：]*[ -~！-～　]*"
 )
 _WRAPPED_LINE = re.compile(r"(?<=[^\x00-\x7f\s])\s*\n\s*(?=[^\x00-\x7f\s])")
 

@@ -25,7 +25,7 @@ _DAMAGE = (ValueError, KeyError, EOFError, zipfile.BadZipFile, tarfile.TarError,
 
 def ingest(name: str, corpus: Corpus, data_folder: Path) -> Tally:
     if corpus.file:
-        tally = Tally(make_table(read_delimited(own_file(data_folder, corpus.file))))
+        tally = Tally(make_table(read_delimited(own_file(data_folder, corpus.file), corpus.label_separator)))
     elif name in CATALOGUE:
         tally = _ingest_public(CATALOGUE[name])
     else:

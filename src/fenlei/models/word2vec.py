@@ -3,16 +3,16 @@
 import logging
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from fenlei.config.settings import Embedded
 from fenlei.text.encoding import Ragged
-from fenlei.text.nested import PADDING_ID
+from fenlei.text.nested import PADDING_ID, UNKNOWN_ID
 
 log = logging.getLogger(__name__)
 
-# Small enough that HMAN's local attention, a plain dot product, does not start saturated.
-_SPREAD = 0.1
+# Large enough that the first steps do not overwrite what word2vec learned.
+_SPREAD = 0.4
 
 
 class Word2VecEmbedding(nn.Embedding):
@@ -21,6 +21,12 @@ class Word2VecEmbedding(nn.Embedding):
         self._settings = settings
         with torch.no_grad():
             self.weight *= _SPREAD
+
+    def forward(self, ids: Tensor) -> Tensor:
+        if self.training and self._settings.token_dropout:
+            dropped = torch.rand(ids.shape, device=ids.device) < self._settings.token_dropout
+            ids = ids.masked_fill(dropped, UNKNOWN_ID)
+        return super().forward(ids)
 
     def pretrain(self, sequences: Ragged, seed: int) -> None:
         if not self._settings.word2vec_epochs:

@@ -8,14 +8,11 @@ from functools import cache, cached_property
 from typing import Any
 
 import jieba
-import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
 from fenlei.config.settings import Clean
-from fenlei.corpus.table import is_labelled
-from fenlei.corpus.tally import Tally
 from fenlei.text.lexicon import Lexicon
-from fenlei.text.normalise import has_letters, normalise
+from fenlei.text.normalise import normalise
 
 _SENTENCE_END = re.compile(r"[。!?;！？；\n]|\.(?=\s)")
 # Below this, starting a process costs more than it saves.
@@ -60,22 +57,6 @@ class Cleaner:
             # To jieba a count of 0 means "always split this", for every segmenter in the process.
             segmenter.add_word(word, count or None)
         return segmenter
-
-
-def clean_table(table: pd.DataFrame, cleaner: Cleaner) -> Tally:
-    """Clean `text`, add `words`, and drop what cannot be learned from."""
-    tally = Tally(table.assign(text=cleaner.clean_all(table["text"].tolist())))
-
-    def drop(reason: str, unwanted: Any) -> None:
-        # A missing turn would change its dialogue, and a missing test row the published benchmark.
-        tally.drop(reason, unwanted & (tally.table["session"] == "") & (tally.table["split"] != "test"))
-
-    drop("unlabelled", ~is_labelled(tally.table))
-    drop("empty", tally.table["text"] == "")
-    if cleaner.settings.drop_letterless:
-        drop("only_digits_or_symbols", ~tally.table["text"].map(has_letters).astype(bool))
-    tally.table["words"] = cleaner.segment_all(tally.table["text"].tolist())
-    return tally
 
 
 def _is_punctuation(word: str) -> bool:

@@ -26,11 +26,12 @@ _BLOCK_TAG, _INLINE_TAG = (
 # html.unescape alone also rewrites names with no semicolon, such as the "&reg" in "a&region".
 _ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _URL = re.compile(r"(?:(?:https?|ftp)://|www\.)[a-z0-9\-._~:/?#@!$&*+,;=%]*[a-z0-9/#=_\-]", re.IGNORECASE)
-# Chinese has no spaces, so a Chinese name is removed only where something shows its end.
+# Chinese has no spaces, and a name left in does less harm than a message taken for a name.
 _MENTION = re.compile(
-    r"""(?<![a-zA-Z0-9._])@(?:
-        [\w\-·]{1,15}[:：] | [a-zA-Z_][a-zA-Z0-9_\-]{0,29} | [\w\-·]{1,10}(?=[\s@])
-    ) | (?<=\s)@[\w\-·]{1,10}$""",
+    r"""(?:(?<=回复)|(?<=//))@[\w\-·]{1,30}[:：]               # a reply or a repost
+    | (?<![a-zA-Z0-9._])@[a-zA-Z_][a-zA-Z0-9_\-]{0,29}:?     # a Latin name, but not an email address
+    | (?<![a-zA-Z0-9._])@[\w\-·]{1,4}(?:[:：]|(?=[\s@]))       # a short name whose end is marked
+    | (?<=\s)@[\w\-·]{1,4}$""",
     re.VERBOSE,
 )
 _INVISIBLE = re.compile(

@@ -19,9 +19,10 @@ def opening(name: str) -> Iterator[None]:
     logging.disable_progress_bar()
     try:
         yield
-    except (OSError, ValueError) as error:
+    except Exception as error:  # safetensors and tokenizers raise classes of their own
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
         raise FenleiError(
-            f"encoder.name: could not open {name}: {str(error).splitlines()[0]}\n"
+            f"encoder.name: could not open {name}: {cause}\n"
             "If the model hub is out of reach, set HF_ENDPOINT to a mirror, or name a local folder"
         ) from None
 
@@ -30,7 +31,13 @@ def pretrained_tokenizer(name: str) -> Tokenizer:
     from transformers import AutoTokenizer
 
     with opening(name):
-        return AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
+    # Without its vocabulary file, transformers makes a tokenizer that reads every text as [UNK].
+    if not any("\u4e00" <= token <= "\u9fff" for token in tokenizer.get_vocab()):
+        raise FenleiError(
+            f"encoder.name: {name} has no Chinese tokens. Is vocab.txt or tokenizer.json missing?"
+        )
+    return tokenizer
 
 
 def pretrained_architecture(encoder: Encoder) -> dict[str, Any]:

@@ -66,5 +66,6 @@ class Checkpoints:
             return None
         stepper.objective.load_state_dict(contents["weights"])
         stepper.optimiser.load_state_dict(contents["optimiser"])
-        stepper.scaler.load_state_dict(contents["scaler"])
+        if contents["scaler"]:  # empty if the run began on hardware that needs no scaler
+            stepper.scaler.load_state_dict(contents["scaler"])
         return contents["state"]

@@ -60,6 +60,8 @@ def train(
         started -= state.seconds
 
         def save() -> None:
+            total = torch.stack([weights.detach().sum() for weights in stepper.objective.parameters()]).sum()
+            _require_finite(total.item(), "a weight")
             state.seconds = time.monotonic() - started
             checkpoints.save(stepper, state)
 

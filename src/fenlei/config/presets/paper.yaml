@@ -14,7 +14,7 @@ runs:
 ablations:
   corpora: [toutiao_multilabel_full]
   variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator]
-encoder: {layers: 12, max_length: 32, learning_rate: 3.0e-5}
+encoder: {layers: 12, max_length: 32, frozen_layers: 7, learning_rate: 3.0e-5}
 sampler: {easy_ratio: 0.3, start_extra: 0.2}
 pinyin_gan:
   epochs: 10
@@ -43,6 +43,7 @@ hman:
   weight_decay: 0.0
   clip_norm: 5.0
   dropout: 0.0
+  token_dropout: 0.0
   embedding_size: 200
   hidden_size: 50
   local_weight: 0.2
