@@ -45,6 +45,13 @@ def test_several_labels_a_row_are_each_split_in_proportion():
             assert counts.get(label, 0) == pytest.approx(total / 10, abs=2)
 
 
+def test_a_rare_label_reaches_every_part_whatever_labels_stand_beside_it():
+    rows = [(f"稀{number}", ("rare", f"{number}-")) for number in range(10)]
+    rows += [row for number in range(10) for row in distinct(30, label=f"{number}-")]
+    table = split_table(table_of(rows), Split()).table
+    assert [count_labels(part(table, name)).get("rare") for name in ("train", "dev", "test")] == [8, 1, 1]
+
+
 def test_many_tiny_classes_still_fill_dev_and_test():
     rows = [row for label in range(100) for row in distinct(4, label=f"{label}-")]
     sizes = part_sizes(split_table(table_of(rows), Split()).table)

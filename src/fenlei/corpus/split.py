@@ -34,8 +34,8 @@ def split_table(table: pd.DataFrame, settings: Split) -> Tally:
     for part, rows in part_sizes(table).items():
         if rows == 0:
             raise FenleiError(
-                f"{len(table)} rows are too few to split: {part} would be empty, because each label "
-                "goes to train first and equal texts stay together"
+                f"{len(table)} rows are too few to split: {part} would be empty, because train gets "
+                "every label and equal texts stay together"
             )
     return tally
 

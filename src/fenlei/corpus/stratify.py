@@ -3,6 +3,7 @@
 The usual library takes a dense matrix of single rows, and cannot promise every label to the first part.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,14 +27,14 @@ def stratify(label_counts: csr_array, sizes: np.ndarray, shares: Sequence[float]
 
     labels_owed = [(share * totals).tolist() for share in shares]
     rows_owed = [0.0 for _ in shares]
-    in_first_part: set[int] = set()
+    # For each label that part 0 still lacks, how many groups could yet give it.
+    chances = Counter(labels)
     parts = np.zeros(len(sizes), dtype=np.int64)
     for group, rank, size in zip(order.tolist(), rarest[order].tolist(), sizes[order].tolist(), strict=True):
         span = slice(offsets[group], offsets[group + 1])
         rows_owed = [owed + share * size for owed, share in zip(rows_owed, shares, strict=True)]
-        if not in_first_part.issuperset(labels[span]):
+        if any(chances[label] == 1 for label in labels[span]):
             part = 0
-            in_first_part.update(labels[span])
         elif rank < len(by_rarity):
             # What a part is owed of this label decides. Rows owed settle the fractions, which would
             # otherwise always fall to the largest part.
@@ -47,6 +48,7 @@ def stratify(label_counts: csr_array, sizes: np.ndarray, shares: Sequence[float]
         rows_owed[part] -= size
         for label, count in zip(labels[span], counts[span], strict=True):
             labels_owed[part][label] -= count
+            chances[label] = chances[label] - 1 if part else 0
     return parts
 
 

@@ -56,7 +56,7 @@ def _curves(curves: dict[str, pd.DataFrame]) -> Figure:
             axes.plot(curve["epoch"], curve[column], marker=".", label=name)
         axes.set(xlabel="epoch", ylabel=column)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.axes[-1].legend()
+    figure.axes[-1].legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 
