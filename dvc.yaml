@@ -78,13 +78,14 @@ stages:
     matrix:
       corpus: ${runs.pinyin_gan}
       seed: ${seeds}
-    cmd: python stages/train.py pinyin_gan ${item.corpus} ${item.seed}
-    deps: &training_on_tokens
+    cmd: python stages/train.py ${item.corpus}/pinyin_gan ${item.seed}
+    deps:
       - data/split/${item.corpus}/examples.parquet
       - data/split/${item.corpus}/tokens.parquet
       - data/clean/${item.corpus}/lexicon.json
       - stages/train.py
       - stages/common.py
+      - ${src}/config/sections.py
       - ${src}/config/settings.py
       - ${src}/config/params.py
       - ${src}/corpus/table.py
@@ -94,7 +95,7 @@ stages:
       - ${src}/evaluation/decisions.py
       - ${src}/evaluation/scores.py
       - ${src}/classifier
-    params: [device, precision, deterministic, clean, pinyin, encoder, sampler, pinyin_gan]
+    params: [device, precision, deterministic, clean, pinyin, encoder, sampler, pinyin_gan, "corpora.${item.corpus}"]
     outs:
       - models/${item.corpus}/pinyin_gan/seed${item.seed}
       - data/scores/${item.corpus}/pinyin_gan/seed${item.seed}
@@ -103,12 +104,13 @@ stages:
     matrix:
       corpus: ${runs.hman}
       seed: ${seeds}
-    cmd: python stages/train.py hman ${item.corpus} ${item.seed}
+    cmd: python stages/train.py ${item.corpus}/hman ${item.seed}
     deps: &training
       - data/split/${item.corpus}/examples.parquet
       - data/clean/${item.corpus}/lexicon.json
       - stages/train.py
       - stages/common.py
+      - ${src}/config/sections.py
       - ${src}/config/settings.py
       - ${src}/config/params.py
       - ${src}/corpus/table.py
@@ -118,7 +120,7 @@ stages:
       - ${src}/evaluation/decisions.py
       - ${src}/evaluation/scores.py
       - ${src}/classifier
-    params: [device, precision, deterministic, clean, hman]
+    params: [device, precision, deterministic, clean, hman, "corpora.${item.corpus}"]
     outs:
       - models/${item.corpus}/hman/seed${item.seed}
       - data/scores/${item.corpus}/hman/seed${item.seed}
@@ -127,21 +129,122 @@ stages:
     matrix:
       corpus: ${runs.hcnngru}
       seed: ${seeds}
-    cmd: python stages/train.py hcnngru ${item.corpus} ${item.seed}
+    cmd: python stages/train.py ${item.corpus}/hcnngru ${item.seed}
     deps: *training
-    params: [device, precision, deterministic, clean, hcnngru]
+    params: [device, precision, deterministic, clean, hcnngru, "corpora.${item.corpus}"]
     outs:
       - models/${item.corpus}/hcnngru/seed${item.seed}
       - data/scores/${item.corpus}/hcnngru/seed${item.seed}
+
+  # DVC cannot look up which params a model reads, so a baseline or variant depends on a file with its own.
+  run_settings:
+    cmd: python stages/run_settings.py
+    deps:
+      - ${data_folder}
+      - stages/run_settings.py
+      - stages/common.py
+      - ${src}/config/sections.py
+      - ${src}/config/baselines.py
+      - ${src}/config/settings.py
+      - ${src}/config/params.py
+      - ${src}/corpus
+      - ${src}/text
+      - ${src}/models/registry.py
+    params:
+      - params.yaml:
+    outs:
+      - data/run_settings
+
+  train_baseline:
+    matrix:
+      run: ${baselines}
+      seed: ${seeds}
+    cmd: python stages/train.py ${item.run} ${item.seed}
+    deps:
+      # A run is CORPUS/MODEL, so its parent is the corpus.
+      - data/split/${item.run}/../examples.parquet
+      - data/clean/${item.run}/../lexicon.json
+      - data/run_settings/${item.run}.json
+      - stages/train.py
+      - stages/common.py
+      - ${src}/config/sections.py
+      - ${src}/config/settings.py
+      - ${src}/config/params.py
+      - ${src}/corpus/table.py
+      - ${src}/text
+      - ${src}/models
+      - ${src}/training
+      - ${src}/evaluation/decisions.py
+      - ${src}/evaluation/scores.py
+      - ${src}/classifier
+    params: [device, precision, deterministic]
+    outs:
+      - models/${item.run}/seed${item.seed}
+      - data/scores/${item.run}/seed${item.seed}
 
   ablate:
     matrix:
       corpus: ${ablations.corpora}
       variant: ${ablations.variants}
       seed: ${seeds}
-    cmd: python stages/train.py pinyin_gan ${item.corpus} ${item.seed} ${item.variant}
-    deps: *training_on_tokens
-    params: [device, precision, deterministic, clean, pinyin, encoder, sampler, pinyin_gan, "variants.${item.variant}"]
+    cmd: python stages/train.py ${item.corpus}/${item.variant} ${item.seed}
+    deps:
+      - data/split/${item.corpus}/tokens.parquet
+      - data/split/${item.corpus}/examples.parquet
+      - data/clean/${item.corpus}/lexicon.json
+      - data/run_settings/${item.corpus}/${item.variant}.json
+      - stages/train.py
+      - stages/common.py
+      - ${src}/config/sections.py
+      - ${src}/config/settings.py
+      - ${src}/config/params.py
+      - ${src}/corpus/table.py
+      - ${src}/text
+      - ${src}/models
+      - ${src}/training
+      - ${src}/evaluation/decisions.py
+      - ${src}/evaluation/scores.py
+      - ${src}/classifier
+    params: [device, precision, deterministic]
+    outs:
+      - models/${item.corpus}/${item.variant}/seed${item.seed}
+      - data/scores/${item.corpus}/${item.variant}/seed${item.seed}
+
+  ablate_hman:
+    matrix:
+      corpus: ${ablations.hman.corpora}
+      variant: ${ablations.hman.variants}
+      seed: ${seeds}
+    cmd: python stages/train.py ${item.corpus}/${item.variant} ${item.seed}
+    deps: &ablating
+      - data/split/${item.corpus}/examples.parquet
+      - data/clean/${item.corpus}/lexicon.json
+      - data/run_settings/${item.corpus}/${item.variant}.json
+      - stages/train.py
+      - stages/common.py
+      - ${src}/config/sections.py
+      - ${src}/config/settings.py
+      - ${src}/config/params.py
+      - ${src}/corpus/table.py
+      - ${src}/text
+      - ${src}/models
+      - ${src}/training
+      - ${src}/evaluation/decisions.py
+      - ${src}/evaluation/scores.py
+      - ${src}/classifier
+    params: [device, precision, deterministic]
+    outs:
+      - models/${item.corpus}/${item.variant}/seed${item.seed}
+      - data/scores/${item.corpus}/${item.variant}/seed${item.seed}
+
+  ablate_hcnngru:
+    matrix:
+      corpus: ${ablations.hcnngru.corpora}
+      variant: ${ablations.hcnngru.variants}
+      seed: ${seeds}
+    cmd: python stages/train.py ${item.corpus}/${item.variant} ${item.seed}
+    deps: *ablating
+    params: [device, precision, deterministic]
     outs:
       - models/${item.corpus}/${item.variant}/seed${item.seed}
       - data/scores/${item.corpus}/${item.variant}/seed${item.seed}
@@ -151,17 +254,55 @@ stages:
     deps:
       - data/scores
       - stages/evaluate.py
+      - stages/results.py
       - stages/common.py
       - ${src}/config/params.py
       - ${src}/corpus/table.py
       - ${src}/evaluation
-    params: [seeds, runs, ablations]
+    params: [seeds, runs, baselines, ablations, statistics]
     outs:
-      # Not a metric, or its hundreds of figures would bury the rest in `dvc metrics diff`.
+      # Not metrics, or their hundreds of figures would bury the rest in `dvc metrics diff`.
       - metrics/per_label.json: {cache: false}
+      - metrics/details.json: {cache: false}
     metrics:
       - metrics/summary.json: {cache: false}
       - metrics/ablation.json: {cache: false}
       - metrics/dev.json: {cache: false}
     plots:
       - plots: {cache: false, x: epoch, y: dev_micro_f1}
+
+  audit:
+    cmd: python stages/audit.py
+    deps:
+      - data/split
+      - data/scores
+      - metrics/rows
+      - stages/audit.py
+      - stages/results.py
+      - stages/common.py
+      - ${src}/config/params.py
+      - ${src}/corpus
+      - ${src}/evaluation
+    params: [corpora, seeds, runs, baselines, ablations]
+    outs:
+      - metrics/audit.json: {cache: false}
+
+  report:
+    cmd: python stages/report.py
+    deps:
+      - data/split
+      - data/scores
+      - metrics/details.json
+      - metrics/per_label.json
+      - metrics/audit.json
+      - plots
+      - stages/report.py
+      - stages/results.py
+      - stages/common.py
+      - ${src}/config/params.py
+      - ${src}/corpus/table.py
+      - ${src}/evaluation
+      - ${src}/report
+    params: [seeds, runs, baselines, ablations, statistics]
+    outs:
+      - reports

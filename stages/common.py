@@ -12,6 +12,8 @@ from fenlei.files import write_json
 
 log = logging.getLogger("fenlei")
 
+RUN_SETTINGS = Path("data", "run_settings")
+
 
 def run_stage(stage: Callable[..., None]) -> None:
     """Check all of params.yaml, then call the stage with it and the command's arguments."""
@@ -31,10 +33,18 @@ def stage_folder(stage: str, corpus: str) -> Path:
     return Path("data", stage, corpus)
 
 
+def run_settings_file(run: Run) -> Path:
+    return RUN_SETTINGS / run.corpus / f"{run.name}.json"
+
+
 def scores_folder(run: Run, seed: int) -> Path:
     return Path("data", "scores", run.corpus, run.name, f"seed{seed}")
 
 
+def row_counts_file(stage: str, corpus: str) -> Path:
+    return Path("metrics", "rows", corpus, f"{stage}.json")
+
+
 def report_rows(stage: str, corpus: str, counts: dict[str, Any]) -> None:
-    write_json(Path("metrics", "rows", corpus, f"{stage}.json"), counts)
+    write_json(row_counts_file(stage, corpus), counts)
     log.info("%s: %s", corpus, ", ".join(f"{name} {count}" for name, count in counts.items()))

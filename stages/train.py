@@ -1,29 +1,36 @@
-"""Train one model, or one variant of it, on one corpus with one seed."""
+"""Train one model or variant on one corpus with one seed. Usage: train.py CORPUS/NAME SEED"""
 
+from dataclasses import replace
 from pathlib import Path
 
-from common import run_stage, scores_folder, stage_folder
+from common import run_settings_file, run_stage, scores_folder, stage_folder
 
 from fenlei.classifier.runs import train_and_score
-from fenlei.config.params import Params, Run
+from fenlei.config.params import Params
 from fenlei.corpus.table import read_table
-from fenlei.models.registry import find_model
+from fenlei.files import read_json
+from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
 
 
-def main(params: Params, model: str, corpus: str, seed: str, variant: str | None = None) -> None:
-    run = Run(corpus, model, variant)
-    settings = params.settings_for(variant)
-    table = read_table(stage_folder("split", corpus) / "examples.parquet")
-    # A variant with another encoder or reading makes its own tokens.
-    if "encoder" in find_model(model).sections and (settings.encoder, settings.pinyin) == (
-        params.encoder,
-        params.pinyin,
-    ):
-        table = table.join(read_table(stage_folder("split", corpus) / "tokens.parquet"))
-    lexicon = Lexicon.load(stage_folder("clean", corpus) / "lexicon.json")
-    folder = Path("models", corpus, run.name, f"seed{seed}")
-    scores = train_and_score(table, model, settings, lexicon, int(seed), folder, Path(".resume"))
+def main(params: Params, corpus_and_name: str, seed: str) -> None:
+    run = params.run_named(*corpus_and_name.split("/"))
+    settings = params.settings_for(run.variant, run.corpus)
+    table = read_table(stage_folder("split", run.corpus) / "examples.parquet")
+    # A run with another encoder or reading makes its own tokens.
+    same_tokens = (settings.encoder, settings.pinyin) == (params.encoder, params.pinyin)
+    if run.model == "pinyin_gan" and same_tokens:
+        table = table.join(read_table(stage_folder("split", run.corpus) / "tokens.parquet"))
+
+    lexicon, clean_further = Lexicon.load(stage_folder("clean", run.corpus) / "lexicon.json"), None
+    if run.variant and (stop_words := read_json(run_settings_file(run))["added_stop_words"]):
+        lexicon = replace(lexicon, stop_words=stop_words)
+        clean_further = Cleaner(settings.clean, lexicon).drop_stop_words
+
+    folder = Path("models", run.corpus, run.name, f"seed{seed}")
+    scores = train_and_score(
+        table, run.model, settings, lexicon, int(seed), folder, Path(".resume"), clean_further
+    )
     scores.save(scores_folder(run, int(seed)))
 
 

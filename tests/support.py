@@ -7,7 +7,10 @@ import numpy as np
 import torch
 
 from fenlei.classifier.fitting import fit, prepare
+from fenlei.config.sections import Training
+from fenlei.config.settings import Settings
 from fenlei.corpus.table import Example, make_table
+from fenlei.models.registry import MODELS
 from fenlei.text.lexicon import Lexicon
 from fenlei.training.devices import to_batch
 
@@ -23,13 +26,9 @@ FOLLOW_UP = "还有呢"
 CHARACTERS = sorted(set("".join([*sum(TOPICS.values(), FILLERS), FOLLOW_UP, "好的攻功中文走长"])))
 
 _QUICK = {"epochs": 2, "batch_size": 16, "learning_rate": 0.01}
-_SMALL = _QUICK | {
-    "embedding_size": 16,
-    "hidden_size": 12,
-    "word2vec_epochs": 0,
-    "token_dropout": 0,
-    "min_count": 1,
-}
+_EMBEDDED = _QUICK | {"embedding_size": 16, "word2vec_epochs": 0, "token_dropout": 0, "min_count": 1}
+_SMALL = _EMBEDDED | {"hidden_size": 12}
+_FLAT = _EMBEDDED | {"dropout": 0.1, "max_length": 50}
 TINY = {
     "device": "cpu",
     "precision": "fp32",
@@ -37,7 +36,22 @@ TINY = {
     "pinyin_gan": _QUICK | {"pinyin_size": 8},
     "hman": _SMALL,
     "hcnngru": _SMALL | {"filters": 8, "attention_size": 8, "speaker_size": 4},
+    "bert": _QUICK,
+    "gudn": _QUICK | {"feature_size": 16, "learning_rate": 0.003},
+    "xml_cnn": _FLAT | {"filters": 8, "bottleneck_size": 16},
+    "sgm": _FLAT | {"encoder_size": 12, "decoder_size": 16},
+    "seq2set": {"epochs": 2, "learning_rate": 0.001},
+    "textcnn": _FLAT | {"filters": 8},
+    "textrnn": _FLAT | {"hidden_size": 12},
 }
+
+
+NEURAL = [name for name, model in MODELS.items() if isinstance(model.own(Settings()), Training)]
+
+
+def tuned(model, **values):
+    """Overrides of a neural model's own section."""
+    return {MODELS[model].section: values} if model in NEURAL else {}
 
 
 def sentence(random, topics):
@@ -58,6 +72,11 @@ def texts(rows=120, multi_label=False):
         text = "。".join(sentence(random, topics) for _ in range(random.randint(1, 2)))
         examples.append(Example(str(number), text, tuple(topics), split=_part(number)))
     return make_table(examples)
+
+
+def enough_texts(model, multi_label):
+    """A tree must see each combination of words, and a random BERT is slow to move a text into [CLS]."""
+    return texts(900 if model in ("gudn", "id3", "cart") else 240, multi_label)
 
 
 def dialogues(sessions=60):

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from support import FOLLOW_UP, dialogues, texts, trained
+from support import FOLLOW_UP, NEURAL, TOPICS, dialogues, enough_texts, texts, trained, tuned
 
 import fenlei
 from fenlei.classifier.storage import save_classifier
+from fenlei.corpus.table import Example, make_table
 from fenlei.models.registry import MODELS
 
 CASES = [(model, multi_label) for model in MODELS for multi_label in (False, True)]
@@ -15,8 +16,8 @@ ODD_TEXTS = ["", "！！", "足", "abc😀龘", "股票基金。比赛" * 3000]
 @pytest.fixture(scope="module", params=CASES, ids=str)
 def case(request, settings):
     model, multi_label = request.param
-    table = texts(240, multi_label)
-    classifier, _ = trained(table, model, settings(**{model: {"epochs": 20, "patience": 6}}))
+    table = enough_texts(model, multi_label)
+    classifier, _ = trained(table, model, settings(**tuned(model, epochs=20, patience=6)))
     return classifier, table[table["split"] == "test"], multi_label
 
 
@@ -24,6 +25,35 @@ def test_it_learns_held_out_texts(case):
     classifier, test, _ = case
     given = classifier.predict(test["text"])
     assert np.mean([set(a) == set(b) for a, b in zip(given, test["labels"], strict=True)]) >= 0.9
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_it_overfits_a_small_set_of_arbitrary_labels(model, settings):
+    words = [word for topic in TOPICS.values() for word in topic]
+    rows = [
+        Example(f"{part}{number}", word, ("甲乙丙"[number % 3],), split=part)
+        for part in ("train", "dev")
+        for number, word in enumerate(words)
+    ]
+    classifier, _ = trained(make_table(rows), model, settings(**tuned(model, epochs=40, patience=40)))
+    assert classifier.predict(words) == [["甲"], ["乙"], ["丙"]] * 4
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_it_trains_with_an_empty_text_a_row_without_labels_and_a_label_that_is_rare(model, settings):
+    table = texts(36, multi_label=True)
+    table.loc[2, "text"] = ""
+    table.at[3, "labels"] = ()
+    table.at[4, "labels"] = ("罕见",)
+    classifier, _ = trained(table, model, settings())
+    assert np.isfinite(classifier.predict_proba(["", "足球"])).all()
+    assert not classifier.rule.at_least_one
+
+
+def test_it_knows_which_texts_its_length_limit_cuts(case):
+    table = make_table([Example("short", "足球比赛", ()), Example("long", "股票。" * 120_000, ())])
+    table["words"] = ["足球 比赛", "股票\n" * 120_000]
+    assert case[0].featurizer.cuts(table).tolist() == [False, True]
 
 
 def test_one_label_gets_softmax_and_several_get_sigmoid(case):
@@ -66,9 +96,9 @@ def test_it_trains_on_dialogues_and_scores_the_last_turn(model, settings):
     assert classifier.predict_proba([["足球", "好的", FOLLOW_UP], "股票"]).shape == (2, 3)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", NEURAL)
 def test_added_typos_change_training(model, settings):
     plain, mistyped = (
-        trained(texts(24), model, settings(**{model: {"typo_rate": rate}}))[1].history for rate in (0, 0.5)
+        trained(texts(24), model, settings(**tuned(model, typo_rate=rate)))[1].history for rate in (0, 0.5)
     )
     assert plain[0].train_loss != mistyped[0].train_loss

@@ -4,13 +4,12 @@ from itertools import count
 import numpy as np
 import pytest
 import torch
-from support import assert_same_weights, dialogues, texts, trained, untrained
+from support import NEURAL, assert_same_weights, dialogues, texts, trained, tuned, untrained
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from fenlei.config.settings import Training
+from fenlei.config.sections import Training
 from fenlei.errors import FenleiError
 from fenlei.evaluation.decisions import DecisionRule
-from fenlei.models.registry import MODELS
 from fenlei.training import loop
 from fenlei.training.progress import progress_bar
 from fenlei.training.stepper import Stepper, rate_factor
@@ -35,29 +34,31 @@ def count_steps(monkeypatch, interrupt_at=None):
     return taken
 
 
-@pytest.mark.parametrize("share_done", [0.1, 0.6], ids=["while frozen", "in a later epoch"])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(
+    ("model", "share_done"), [("pinyin_gan", 0.1), ("seq2set", 0.3), *((model, 0.8) for model in NEURAL)]
+)
 def test_a_resumed_run_ends_where_an_unbroken_one_does(model, share_done, settings, tmp_path, monkeypatch):
-    chosen = settings(checkpoint_seconds=0, **{model: {"epochs": 4, "typo_rate": 0.2}})
+    chosen = settings(checkpoint_seconds=0, **tuned(model, epochs=4, typo_rate=0.2))
     with monkeypatch.context() as patch:
         all_steps = count_steps(patch)
         unbroken, record = trained(corpus_for(model), model, chosen)
     stop = int(share_done * len(all_steps))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         count_steps(patch, interrupt_at=stop)
-        trained(corpus_for(model), model, chosen, checkpoint=tmp_path / "state.pt")
+        trained(corpus_for(model), model, chosen, checkpoint=tmp_path / "state")
 
     later_steps = count_steps(monkeypatch)
-    resumed, resumed_record = trained(corpus_for(model), model, chosen, checkpoint=tmp_path / "state.pt")
+    resumed, resumed_record = trained(corpus_for(model), model, chosen, checkpoint=tmp_path / "state")
     assert 0 < len(later_steps) == len(all_steps) - stop < len(all_steps)
     assert (resumed_record.history, resumed.rule) == (record.history, unbroken.rule)
     assert_same_weights(resumed.network, unbroken.network)
 
 
 def test_a_damaged_checkpoint_means_a_fresh_start(settings, tmp_path):
-    chosen, path = settings(checkpoint_seconds=0), tmp_path / "state.pt"
+    chosen, path = settings(checkpoint_seconds=0), tmp_path / "state"
     _, first = trained(texts(24), "hman", chosen, checkpoint=path)
-    path.write_bytes(path.read_bytes()[:1000])
+    (saved,) = path.iterdir()
+    saved.write_bytes(saved.read_bytes()[:1000])
     assert trained(texts(24), "hman", chosen, checkpoint=path)[1].history == first.history
 
 
@@ -85,7 +86,7 @@ def scripted_dev(monkeypatch, figures):
         biases.append(network.head.bias.detach().clone())
         return DecisionRule(), *figures[len(biases) - 1]
 
-    monkeypatch.setattr(loop, "_check_dev", check)
+    monkeypatch.setattr(loop, "check_dev", check)
     return biases
 
 
@@ -113,12 +114,12 @@ def test_nan_weights_are_never_checkpointed(settings, tmp_path, monkeypatch):
 
     monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", spoil)
     with pytest.raises(FenleiError, match="a weight became NaN"):
-        trained(texts(24), "hman", settings(checkpoint_seconds=0), checkpoint=tmp_path / "state.pt")
-    assert not (tmp_path / "state.pt").exists()
+        trained(texts(24), "hman", settings(checkpoint_seconds=0), checkpoint=tmp_path / "state")
+    assert not (tmp_path / "state").exists()
 
 
 def test_a_run_resumes_on_hardware_that_needs_a_loss_scaler(settings, tmp_path, monkeypatch):
-    chosen, path = settings(checkpoint_seconds=0), tmp_path / "state.pt"
+    chosen, path = settings(checkpoint_seconds=0), tmp_path / "state"
     _, first = trained(texts(24), "hman", chosen, checkpoint=path)
     monkeypatch.setattr(loop, "choose_precision", lambda *_: torch.float16)
     assert trained(texts(24), "hman", chosen, checkpoint=path)[1].history == first.history
@@ -157,9 +158,9 @@ def test_bert_starts_frozen(settings):
 
 
 @pytest.mark.parametrize("precision", [torch.bfloat16, torch.float16], ids=str)
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", NEURAL)
 def test_sixteen_bits_train_the_same_weights_to_about_the_same_loss(model, precision, settings):
-    chosen = settings(**{model: {"weight_decay": 0}})
+    chosen = settings(**tuned(model, weight_decay=0))
     (full_loss, full), (loss, moved) = (
         moved_by_one_step(model, chosen, each, 0.5) for each in (torch.float32, precision)
     )
@@ -190,13 +191,14 @@ def test_the_recorder_notices_reads():
     assert len(reads.seen) == 2
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", NEURAL)
 def test_a_step_never_reads_a_value_back(model, settings):
     objective, data, _ = untrained(corpus_for(model), model, settings(pinyin_gan={"fake_labels": "source"}))
-    stepper = Stepper(objective, data, CPU, torch.float32)
-    with HostReads() as reads:
-        stepper.step(np.arange(8), 0.5, np.random.default_rng(0))
-    assert reads.seen == []
+    for phase in (objective, *objective.network.later_objectives(data)):
+        stepper = Stepper(phase, data, CPU, torch.float32)
+        with HostReads() as reads:
+            stepper.step(np.arange(8), 0.5, np.random.default_rng(0))
+        assert reads.seen == []
 
 
 def test_a_log_shows_the_time_left_from_where_the_run_resumed(monkeypatch, capsys):

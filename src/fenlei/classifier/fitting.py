@@ -12,6 +12,7 @@ import torch
 
 import fenlei
 from fenlei.classifier.classifier import Classifier
+from fenlei.config.sections import Training
 from fenlei.config.settings import Settings
 from fenlei.corpus.table import Example, count_labels, is_labelled, label_matrix, take
 from fenlei.errors import FenleiError
@@ -20,6 +21,7 @@ from fenlei.models.registry import find_model
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
 from fenlei.text.typos import TypoTable
+from fenlei.training.estimator import Estimator
 from fenlei.training.loop import Trained, train
 from fenlei.training.objective import TrainingData
 
@@ -52,11 +54,16 @@ def fit(
         kind,
         len(classifier.labels),
     )
+    network, section = classifier.network, find_model(name).section
     try:
-        trained = train(classifier.network, data, settings, seed, checkpoint)
+        trained = (
+            network.train_on(data, seed)
+            if isinstance(network, Estimator)
+            else train(network, data, settings, seed, checkpoint)
+        )
     except torch.OutOfMemoryError:
         raise FenleiError(
-            f"the GPU ran out of memory. Halve {name}.batch_size and double {name}.accumulation"
+            f"the GPU ran out of memory. Halve {section}.batch_size and double {section}.accumulation"
         ) from None
     return replace(classifier, rule=trained.rule), trained
 
@@ -71,18 +78,19 @@ def prepare(
     if len(label_counts) < 2:
         raise FenleiError(f"a classifier needs two labels or more, and train has only {list(label_counts)}")
     cleaner = Cleaner(settings.clean, lexicon)
-    featurizer = model.featurizer.fit(train_part, settings, cleaner)
+    featurizer = model.featurizer.fit(train_part, settings, model.own(settings), cleaner)
     torch.manual_seed(seed)
     network = model.build(settings, featurizer, len(label_counts))
 
-    own = network.hyperparameters
+    own = model.own(settings)
     data = TrainingData(
+        labels=list(label_counts),
         train=featurizer.encode(train_part, is_labelled(train_part)),
         train_targets=label_matrix(train_part["labels"].dropna(), list(label_counts)),
         dev=featurizer.encode(dev_part, is_labelled(dev_part)),
         dev_targets=label_matrix(dev_part["labels"].dropna(), list(label_counts)),
         typos=TypoTable(featurizer.vocabulary, featurizer.unknown_id, own.typo_rate, own.typo_share)
-        if own.typo_rate
+        if isinstance(own, Training) and own.typo_rate
         else None,
     )
     return Classifier(name, settings, label_counts, DecisionRule(), cleaner, featurizer, network), data

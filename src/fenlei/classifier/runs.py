@@ -1,22 +1,30 @@
 """One run of an experiment: train, save, and score dev and test with the saved classifier."""
 
+import shutil
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
 import pandas as pd
 
+from fenlei.classifier.attention import attention_maps
 from fenlei.classifier.classifier import Classifier
 from fenlei.classifier.fitting import fit, run_key
 from fenlei.classifier.storage import load_classifier, save_classifier
 from fenlei.config.settings import Settings
 from fenlei.corpus.table import is_labelled, take
 from fenlei.evaluation.scores import RunScores
+from fenlei.models.registry import find_model
 from fenlei.text.encoding import DERIVED_COLUMNS
 from fenlei.text.lexicon import Lexicon
 from fenlei.text.typos import mistype
+from fenlei.training.loop import Trained
 
 # Part of the definition of typo_f1, and so not a parameter.
 SCORED_TYPO_RATE = 0.15
+_ATTENTION_MAPS = 3
+
+Rewrite = Callable[[str], str]
 
 
 def train_and_score(
@@ -27,21 +35,40 @@ def train_and_score(
     seed: int,
     folder: Path,
     resume_folder: Path,
+    clean_further: Rewrite | None = None,
 ) -> RunScores:
-    checkpoint = resume_folder / f"{model}-{run_key(table, model, settings, lexicon, seed)}.pt"
-    classifier, trained = fit(table, model, settings, lexicon, seed, checkpoint)
+    """`clean_further` is cleaning that this run does and the corpus has not had."""
+    checkpoint = resume_folder / f"{model}-{run_key(table, model, settings, lexicon, seed)}"
+    classifier, trained = fit(_rewritten(table, clean_further), model, settings, lexicon, seed, checkpoint)
     save_classifier(classifier, folder)
     # Loaded back, so that the scores are those of what a user gets.
-    classifier = load_classifier(folder, settings.device)
-    scored = [_score_part(classifier, take(table, table["split"] == part)) for part in ("dev", "test")]
-    checkpoint.unlink(missing_ok=True)
+    scores = score_run(load_classifier(folder, settings.device), trained, table, clean_further)
+    shutil.rmtree(checkpoint, ignore_errors=True)
+    return scores
+
+
+def score_run(
+    classifier: Classifier, trained: Trained, table: pd.DataFrame, clean_further: Rewrite | None = None
+) -> RunScores:
+    held_out = take(table, table["split"] != "train")
+    # Typos come first, so that they are the same for every run.
+    plain, mistyped = (_rewritten(each, clean_further) for each in (held_out, with_typos(held_out)))
+    rows = take(plain, is_labelled(plain))
+    shown = rows[rows["split"] == "test"].drop_duplicates("labels").head(_ATTENTION_MAPS)
     return RunScores(
         classifier.label_counts,
         classifier.rule,
         trained.history,
         trained.hardware,
-        trained.seconds,
-        pd.concat(scored, ignore_index=True),
+        round(trained.seconds, 1),
+        rows[["id", "session", "split", "labels"]].assign(
+            scores=list(classifier.score_cleaned(plain)),
+            typo_scores=list(classifier.score_cleaned(mistyped)),
+            cut=classifier.featurizer.cuts(rows),
+        ),
+        find_model(classifier.model).own_settings(classifier.settings),
+        trained.chosen,
+        attention_maps(classifier, shown),
     )
 
 
@@ -51,11 +78,12 @@ def with_typos(table: pd.DataFrame) -> pd.DataFrame:
         mistype(text, SCORED_TYPO_RATE, Random(row))
         for row, text in zip(table["id"], table["text"], strict=True)
     ]
+    return _with_texts(table, texts)
+
+
+def _rewritten(table: pd.DataFrame, rewrite: Rewrite | None) -> pd.DataFrame:
+    return _with_texts(table, [rewrite(text) for text in table["text"]]) if rewrite else table
+
+
+def _with_texts(table: pd.DataFrame, texts: list[str]) -> pd.DataFrame:
     return table.drop(columns=DERIVED_COLUMNS, errors="ignore").assign(text=texts)
-
-
-def _score_part(classifier: Classifier, part: pd.DataFrame) -> pd.DataFrame:
-    return take(part, is_labelled(part))[["id", "session", "split", "labels"]].assign(
-        scores=list(classifier.score_cleaned(part)),
-        typo_scores=list(classifier.score_cleaned(with_typos(part))),
-    )

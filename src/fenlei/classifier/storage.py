@@ -74,7 +74,7 @@ def _read(folder: Path) -> Classifier:
     model = find_model(manifest["model"])
     settings = Settings.model_validate(manifest["settings"])
     cleaner = Cleaner(settings.clean, Lexicon.load(folder / _LEXICON))
-    featurizer = model.featurizer.load(folder, settings, cleaner)
+    featurizer = model.featurizer.load(folder, settings, model.own(settings), cleaner)
     network = model.build(settings, featurizer, len(manifest["label_counts"]))
     network.load_state_dict(load_file(folder / _WEIGHTS))
     rule = DecisionRule(**manifest["rule"])

@@ -8,15 +8,22 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
 
-from fenlei.config.settings import Count, Section, Settings, Size
+from fenlei.config.sections import Count, Section, Size
+from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
 from fenlei.files import read_text
 
 SectionT = TypeVar("SectionT", bound=Section)
 Overrides = dict[str, Any]
 
-# The sections that the ablate stage depends on and can apply to an already cleaned corpus.
-_VARIANT_SECTIONS = ("pinyin", "encoder", "sampler", "pinyin_gan")
+# The models that a variant can be of, with the sections that they read.
+_VARIANT_SECTIONS = {
+    "pinyin_gan": ("pinyin", "encoder", "sampler", "pinyin_gan", "clean"),
+    "bert": ("encoder", "bert", "clean"),
+    "hman": ("hman", "clean"),
+    "hcnngru": ("hcnngru", "clean"),
+}
+_RUNTIME_KEYS = ("device", "precision", "deterministic", "checkpoint_seconds")
 
 
 def _distinct(items: list[Any]) -> list[Any]:
@@ -28,6 +35,7 @@ def _distinct(items: list[Any]) -> list[Any]:
 # Names become folders and shell arguments.
 Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 Names = Annotated[list[Name], AfterValidator(_distinct)]
+CorpusAndModel = Annotated[str, Field(pattern=r"^\w[\w-]*/\w+$")]
 
 
 class Split(Section):
@@ -48,6 +56,7 @@ class Corpus(Section):
     label_separator: Annotated[str, Field(min_length=1)] | None = None
     max_rows: Size | None = None
     split: Overrides = Field(default_factory=dict)
+    settings: Overrides = Field(default_factory=dict)
 
 
 class Runs(Section):
@@ -56,9 +65,24 @@ class Runs(Section):
     hcnngru: Names = Field(default_factory=list)
 
 
-class Ablations(Section):
+class Grid(Section):
     corpora: Names = Field(default_factory=list)
     variants: Names = Field(default_factory=list)
+
+
+class Ablations(Grid):
+    """Its own corpora and variants are pinyin_gan's."""
+
+    hman: Grid = Grid()
+    hcnngru: Grid = Grid()
+
+    def by_model(self) -> dict[str, Grid]:
+        return {"pinyin_gan": self, "hman": self.hman, "hcnngru": self.hcnngru}
+
+
+class Statistics(Section):
+    resamples: Annotated[Size, Field(ge=100)] = 2000
+    confidence: Annotated[float, Field(gt=0, lt=1)] = 0.95
 
 
 @dataclass(frozen=True)
@@ -73,6 +97,15 @@ class Run:
     def name(self) -> str:
         return self.variant or self.model
 
+    @property
+    def is_main(self) -> bool:
+        return not self.variant and self.model in Runs.model_fields
+
+    @property
+    def full(self) -> "Run":
+        """The run that a variant is measured against. One of bert stands in pinyin_gan's table."""
+        return Run(self.corpus, "pinyin_gan" if self.model == "bert" else self.model)
+
 
 class Params(Settings):
     seeds: Annotated[list[Count], Field(min_length=1), AfterValidator(_distinct)] = Field([0])
@@ -80,45 +113,99 @@ class Params(Settings):
     corpora: dict[Name, Corpus] = Field(default_factory=dict)
     split: Split = Split()
     runs: Runs = Runs()
+    baselines: Annotated[list[CorpusAndModel], AfterValidator(_distinct)] = Field(default_factory=list)
     ablations: Ablations = Ablations()
     variants: dict[Name, Overrides] = Field(default_factory=dict)
+    statistics: Statistics = Statistics()
 
     def listed_runs(self) -> list[Run]:
         main = [Run(corpus, model) for model, corpora in self.runs for corpus in corpora]
-        ablations = self.ablations
-        return main + [
-            Run(corpus, "pinyin_gan", variant)
-            for corpus in ablations.corpora
-            for variant in ablations.variants
+        variants = [
+            self.run_named(corpus, variant)
+            for grid in self.ablations.by_model().values()
+            for corpus in grid.corpora
+            for variant in grid.variants
         ]
+        return main + self.baseline_runs() + variants
+
+    def baseline_runs(self) -> list[Run]:
+        return [Run(*entry.split("/")) for entry in self.baselines]
+
+    def run_named(self, corpus: str, name: str) -> Run:
+        return Run(corpus, self._model_of(name), name) if name in self.variants else Run(corpus, name)
 
     def split_for(self, corpus: str) -> Split:
         return override(self.split, self.corpora[corpus].split, f"corpora.{corpus}.split")
 
-    def settings_for(self, variant: str | None = None) -> Settings:
+    def settings_for(self, variant: str | None = None, corpus: str | None = None) -> Settings:
+        """The common settings, then the corpus's overrides, then the variant's."""
         settings = Settings(**{key: getattr(self, key) for key in Settings.model_fields})
-        return override(settings, self.variants[variant], f"variants.{variant}") if variant else settings
+        if corpus:
+            settings = override(settings, self.corpora[corpus].settings, f"corpora.{corpus}.settings")
+        return override(settings, self._changes(variant), f"variants.{variant}") if variant else settings
 
-    @model_validator(mode="after")
-    def _names_refer_to_something(self) -> Self:
-        for model, corpora in self.runs:
-            _require_listed(f"runs.{model}", corpora, "corpora", list(self.corpora))
-        _require_listed("ablations.corpora", self.ablations.corpora, "runs.pinyin_gan", self.runs.pinyin_gan)
-        _require_listed("ablations.variants", self.ablations.variants, "variants", list(self.variants))
-        return self
+    def _model_of(self, variant: str) -> str:
+        return self.variants[variant].get("model", "pinyin_gan")
+
+    def _changes(self, variant: str) -> Overrides:
+        return {key: value for key, value in self.variants[variant].items() if key != "model"}
 
     @model_validator(mode="after")
     def _overrides_apply(self) -> Self:
-        for corpus in self.corpora:
+        for corpus, entry in self.corpora.items():
             self.split_for(corpus)
-        for variant, overrides in self.variants.items():
-            if variant in Runs.model_fields:
-                raise ValueError(f"variants.{variant}: a variant cannot take a model's name")
-            if stray := [key for key in overrides if key not in _VARIANT_SECTIONS]:
-                raise ValueError(
-                    f"variants.{variant}.{stray[0]}: a variant can override {', '.join(_VARIANT_SECTIONS)}"
-                )
-            self.settings_for(variant)
+            if stray := [key for key in entry.settings if key in ("clean", *_RUNTIME_KEYS)]:
+                raise ValueError(f"corpora.{corpus}.settings.{stray[0]}: this is common to all corpora")
+            self.settings_for(corpus=corpus)
+        for variant in self.variants:
+            self._check_variant(variant)
+        return self
+
+    def _check_variant(self, variant: str) -> None:
+        key, model = f"variants.{variant}", self._model_of(variant)
+        if variant in (*Runs.model_fields, *(run.model for run in self.baseline_runs())):
+            raise ValueError(f"{key}: a variant cannot take a model's name")
+        if model not in list(_VARIANT_SECTIONS):
+            raise ValueError(f"{key}.model: choose from {', '.join(_VARIANT_SECTIONS)}, not {model!r}")
+        sections = _VARIANT_SECTIONS[model]
+        if stray := [section for section in self._changes(variant) if section not in sections]:
+            raise ValueError(
+                f"{key}.{stray[0]}: a variant of {model} can override {', '.join(sections)}. "
+                "For another model, give the variant a `model` key"
+            )
+        clean = self.settings_for(variant).clean
+        if clean.model_copy(update={"stop_words": self.clean.stop_words}) != self.clean:
+            raise ValueError(f"{key}.clean: the corpus is already cleaned, so only stop_words can change")
+
+    @model_validator(mode="after")
+    def _names_refer_to_something(self) -> Self:
+        corpora = list(self.corpora)
+        for model, names in self.runs:
+            _require_listed(f"runs.{model}", names, "corpora", corpora)
+        for run in self.baseline_runs():
+            _require_listed("baselines", [run.corpus], "corpora", corpora)
+            if run.is_main:
+                raise ValueError(f"baselines: {run.model} is a main model, and belongs under runs")
+        for model, grid in self.ablations.by_model().items():
+            key = "ablations" if grid is self.ablations else f"ablations.{model}"
+            _require_listed(f"{key}.corpora", grid.corpora, f"runs.{model}", getattr(self.runs, model))
+            _require_listed(f"{key}.variants", grid.variants, "variants", list(self.variants))
+            for variant in grid.variants:
+                if self.run_named("", variant).full.model != model:
+                    raise ValueError(f"{key}.variants: {variant} is a variant of {self._model_of(variant)}")
+        return self
+
+    @model_validator(mode="after")
+    def _variants_do_what_they_say(self) -> Self:
+        for run in self.listed_runs():
+            if not run.variant:
+                continue
+            key, settings = f"variants.{run.variant}", self.settings_for(run.variant, run.corpus)
+            asked = self.variants[run.variant].get("pinyin_gan", {}).get("generators", 0)
+            if asked > settings.encoder.layers:
+                raise ValueError(f"{key}: {asked} generators need encoder.layers to be {asked} or more")
+            if self.clean.stop_words not in (None, settings.clean.stop_words):
+                raise ValueError(f"{key}: clean.stop_words are already gone from the corpus. Set it to null")
         return self
 
 

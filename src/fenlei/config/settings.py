@@ -5,19 +5,22 @@ params.yaml explains each key.
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
-from pydantic import NonNegativeFloat as Weight
-from pydantic import PositiveFloat as Rate
+from pydantic import Field, model_validator
 
-Count = Annotated[int, Field(ge=0, strict=True)]
-Size = Annotated[int, Field(ge=1, strict=True)]
-Share = Annotated[float, Field(ge=0, le=1)]
-PartialShare = Annotated[float, Field(ge=0, lt=1)]
-PositiveShare = Annotated[float, Field(gt=0, le=1)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+from fenlei.config import baselines
+from fenlei.config.sections import (
+    Count,
+    Embedded,
+    PartialShare,
+    PositiveShare,
+    Rate,
+    Section,
+    Share,
+    Size,
+    Sizes,
+    Training,
+    Weight,
+)
 
 
 class Clean(Section):
@@ -67,25 +70,6 @@ class Sampler(Section):
         return self
 
 
-class Training(Section):
-    """The keys that every neural model has."""
-
-    epochs: Size = 10
-    patience: Size = 3
-    batch_size: Size = 32
-    accumulation: Size = 1
-    learning_rate: Rate = 1e-3
-    warmup: PartialShare = 0.1
-    schedule: Literal["linear", "constant"] = "linear"
-    weight_decay: Weight = 0.01
-    clip_norm: Rate = 5.0
-    dropout: PartialShare = 0.1
-    focal_gamma: Weight = 0.0
-    label_weight_power: Weight = 0.0
-    typo_rate: Share = 0.0
-    typo_share: Share = 0.5
-
-
 class PinyinGan(Training):
     epochs: Size = 3
     clip_norm: Rate = 1.0
@@ -104,17 +88,6 @@ class PinyinGan(Training):
     adversarial_weight: Weight = 0.1
     real_fake_weight: Weight = 0.3
     fake_labels: Literal["ignore", "source", "all_off"] = "ignore"
-
-
-class Embedded(Training):
-    """A model that learns its own vocabulary and embeddings."""
-
-    embedding_size: Size = 200
-    min_count: Size = 2
-    max_vocabulary: Size = 50_000
-    word2vec_epochs: Count = 5
-    word2vec_window: Size = 5
-    token_dropout: PartialShare = 0.0
 
 
 class Hman(Embedded):
@@ -138,7 +111,7 @@ class Hcnngru(Embedded):
     embedding_size: Size = 150
     max_length: Size = 100
     turn_encoder: Literal["cnn", "gru", "lstm"] = "cnn"
-    filter_widths: Annotated[list[Size], Field(min_length=1)] = [2, 3, 4]
+    filter_widths: Sizes = Field(default=[2, 3, 4])
     filters: Size = 100
     attention_size: Size = 100
     hidden_size: Size = 201
@@ -159,3 +132,17 @@ class Settings(Section):
     pinyin_gan: PinyinGan = PinyinGan()
     hman: Hman = Hman()
     hcnngru: Hcnngru = Hcnngru()
+    bert: baselines.Bert = baselines.Bert()
+    bert_context: baselines.BertContext = baselines.BertContext()
+    gudn: baselines.Gudn = baselines.Gudn()
+    xml_cnn: baselines.XmlCnn = baselines.XmlCnn()
+    sgm: baselines.Sgm = baselines.Sgm()
+    seq2set: baselines.Seq2Set = baselines.Seq2Set()
+    textcnn: baselines.TextCnn = baselines.TextCnn()
+    textrnn: baselines.TextRnn = baselines.TextRnn()
+    svm: baselines.Svm = baselines.Svm()
+    bernoulli_nb: baselines.NaiveBayes = baselines.NaiveBayes()
+    multinomial_nb: baselines.NaiveBayes = baselines.NaiveBayes()
+    id3: baselines.Tree = baselines.Tree()
+    cart: baselines.Tree = baselines.Tree()
+    knn: baselines.Knn = baselines.Knn()

@@ -11,7 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from fenlei.evaluation.metrics import Outcome
-from fenlei.evaluation.tables import Results, ablation_table, curve_table, label_table
+from fenlei.evaluation.tables import (
+    Results,
+    ablation_table,
+    by_corpus,
+    curve_table,
+    label_table,
+    leading_runs,
+)
 
 _MOST_LABELS_DRAWN = 30
 _LONGEST_NAME = 18
@@ -20,16 +27,25 @@ _LONGEST_NAME = 18
 def write_plots(results: Results, folder: Path) -> None:
     ablations = ablation_table(results)
     with matplotlib.rc_context({"font.family": _chinese_font(), "text.parse_math": False}):
-        for corpus in dict.fromkeys(run.corpus for run in results):
-            runs = {run: seeds for run, seeds in results.items() if run.corpus == corpus}
-            curves = {run.name: curve_table(seeds) for run, seeds in runs.items()}
-            figures = {"curves": _curves(curves)}
-            for run, seeds in runs.items():
-                if not run.variant:
-                    figures[f"{run.name}_frequency_f1"] = _frequency_against_f1(label_table(seeds))
-                    figures[f"{run.name}_confusion"] = _confusion([Outcome(each, "test") for each in seeds])
-            if corpus in ablations:
-                figures["ablation"] = _ablation_bars(pd.DataFrame(ablations[corpus], dtype=float).T)
+        for corpus, runs in by_corpus(results).items():
+            curves = {run.name: curve_table(seeds) for run, seeds in runs.items() if seeds[0].history}
+            variants = {run.name: run.full.name for run in runs if run.variant}
+            groups = {
+                "curves": [name for name in curves if name not in variants],
+                "ablation_curves": [*dict.fromkeys(variants.values()), *variants],
+                "hman_and_han": ["hman", "han"] if {"hman", "han"} <= set(curves) else [],
+            }
+            figures = {
+                title: _curves({name: curves[name] for name in names})
+                for title, names in groups.items()
+                if names
+            }
+            for run in leading_runs(runs):
+                figures[f"{run.name}_frequency_f1"] = _frequency_against_f1(label_table(runs[run]))
+                figures[f"{run.name}_confusion"] = _confusion([Outcome(each, "test") for each in runs[run]])
+            if variants:
+                table = pd.DataFrame(ablations[corpus], dtype=float).T
+                figures["ablation"] = _ablation_bars(table, [name in variants for name in table.index])
 
             (folder / corpus).mkdir(parents=True, exist_ok=True)
             for name, curve in curves.items():
@@ -52,8 +68,9 @@ def _short(name: str) -> str:
 def _curves(curves: dict[str, pd.DataFrame]) -> Figure:
     figure = Figure((12, 4), layout="constrained")
     for axes, column in zip(figure.subplots(1, 3), ("train_loss", "dev_loss", "dev_micro_f1"), strict=True):
-        for name, curve in curves.items():
-            axes.plot(curve["epoch"], curve[column], marker=".", label=name)
+        for number, (name, curve) in enumerate(curves.items()):
+            # The colours repeat after ten lines.
+            axes.plot(curve["epoch"], curve[column], ".-" if number < 10 else ".--", label=name)
         axes.set(xlabel="epoch", ylabel=column)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.axes[-1].legend(loc="upper left", bbox_to_anchor=(1, 1))
@@ -93,11 +110,11 @@ def _confusion(outcomes: list[Outcome]) -> Figure:
     return figure
 
 
-def _ablation_bars(table: pd.DataFrame) -> Figure:
+def _ablation_bars(table: pd.DataFrame, is_variant: list[bool]) -> Figure:
     figure = Figure((12, 1.5 + 0.45 * len(table)), layout="constrained")
     metrics = ("micro_f1", "tail_f1", "typo_f1")
     for axes, metric in zip(figure.subplots(1, len(metrics), sharey=True), metrics, strict=True):
-        bars = axes.barh(table.index, table[metric], color=["C1"] + ["C0"] * (len(table) - 1))
+        bars = axes.barh(table.index, table[metric], color=np.where(is_variant, "C0", "C1"))
         axes.bar_label(bars, fmt="%.3f", padding=3)
         axes.set(xlabel=f"{metric} on test", xlim=(0, 1.15))
     figure.axes[0].invert_yaxis()

@@ -1,8 +1,8 @@
 """What a run leaves for evaluation: its raw scores on dev and test, and how training went."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,12 @@ class Epoch:
     dev_micro_f1: float
 
 
+class AttendedSentence(NamedTuple):
+    weight: float
+    words: list[str]
+    word_weights: list[float]
+
+
 @dataclass(frozen=True)
 class RunScores:
     label_counts: dict[str, int]  # in train, in the order of the scores' columns
@@ -27,7 +33,10 @@ class RunScores:
     history: list[Epoch]
     hardware: str
     training_seconds: float
-    table: pd.DataFrame  # id, session, split, labels, scores, typo_scores
+    table: pd.DataFrame  # id, session, split, labels, scores, typo_scores, cut
+    settings: dict[str, Any] = field(default_factory=dict)  # the sections that the model read
+    chosen: dict[str, float] = field(default_factory=dict)  # settings that dev decided
+    attention: dict[str, list[AttendedSentence]] = field(default_factory=dict)  # for a few test rows, by id
 
     def matrix(self, part: str, column: str = "scores") -> np.ndarray:
         return np.stack(self.table.loc[self.table["split"] == part, column].tolist())
@@ -42,6 +51,9 @@ class RunScores:
                 "history": [asdict(epoch) for epoch in self.history],
                 "hardware": self.hardware,
                 "training_seconds": self.training_seconds,
+                "settings": self.settings,
+                "chosen": self.chosen,
+                "attention": self.attention,
             },
         )
 
@@ -50,4 +62,8 @@ class RunScores:
         saved = read_json(folder / "run.json")
         saved["rule"] = DecisionRule(**saved["rule"])
         saved["history"] = [Epoch(**epoch) for epoch in saved["history"]]
+        saved["attention"] = {
+            name: [AttendedSentence(*sentence) for sentence in sentences]
+            for name, sentences in saved["attention"].items()
+        }
         return cls(**saved, table=read_table(folder / "scores.parquet"))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
 
 from fenlei.config.params import Run
-from fenlei.evaluation.metrics import Outcome
+from fenlei.evaluation.metrics import HEADLINE, Outcome
 from fenlei.evaluation.scores import RunScores
 
 Results = Mapping[Run, Sequence[RunScores]]
@@ -25,7 +26,7 @@ def dev_table(results: Results) -> Table:
 
 def ablation_table(results: Results) -> Table:
     """The full model's row, under its own name, comes from its own run."""
-    ablated = {Run(run.corpus, run.model) for run in results if run.variant}
+    ablated = {run.full for run in results if run.variant}
     return _table(results, (run for run in results if run.variant or run in ablated), "test")
 
 
@@ -33,12 +34,26 @@ def _table(results: Results, runs: Iterable[Run], part: str) -> Table:
     table: Table = {}
     for run in runs:
         outcomes = [Outcome(scores, part) for scores in results[run]]
-        rows = [each.metrics() | ({"loss": each.loss()} if part == "dev" else {}) for each in outcomes]
-        table.setdefault(run.corpus, {})[run.name] = {
-            str(metric): None if pd.isna(value) else round(value, DECIMALS)
-            for metric, value in pd.DataFrame(rows).mean().items()
-        }
+        means = pd.DataFrame([each.metrics() for each in outcomes]).mean()
+        row = {metric: means[metric] for metric in HEADLINE}
+        if part == "dev":
+            row["loss"] = fmean(each.loss() for each in outcomes)
+        table.setdefault(run.corpus, {})[run.name] = {metric: rounded(value) for metric, value in row.items()}
     return table
+
+
+def rounded(value: float) -> float | None:
+    return None if pd.isna(value) else round(float(value), DECIMALS) + 0.0  # never -0.0
+
+
+def leading_runs(runs: Results) -> list[Run]:
+    """The runs of a corpus that are shown in depth: its main models', or else its first baseline's."""
+    return [run for run in runs if run.is_main] or list(runs)[:1]
+
+
+def by_corpus(results: Results) -> dict[str, Results]:
+    corpora = dict.fromkeys(run.corpus for run in results)
+    return {corpus: {run: results[run] for run in results if run.corpus == corpus} for corpus in corpora}
 
 
 def label_table(seeds: Sequence[RunScores]) -> pd.DataFrame:

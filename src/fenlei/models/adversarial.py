@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import BertForMaskedLM
 
-from fenlei.errors import FenleiError
 from fenlei.models.generator import Generator
+from fenlei.models.layers import gumbel_noise
 from fenlei.text.pinyin import NO_SYLLABLE, pack, spell
-from fenlei.text.pretrained import opening
 from fenlei.training.devices import Batch
 from fenlei.training.losses import weighted_mean
-from fenlei.training.objective import Objective, ParameterGroup, TrainingData
+from fenlei.training.objective import Objective, TrainingData
 from fenlei.training.sampler import DifficultyAwareSampler
 
 if TYPE_CHECKING:
@@ -73,35 +71,11 @@ class AdversarialObjective(Objective):
         )
 
     def initialise(self, data: TrainingData, seed: int) -> None:
-        super().initialise(data, seed)
-        encoder = self.network.settings.encoder
-        with opening(encoder.name):
-            loaded: Any = BertForMaskedLM.from_pretrained(
-                encoder.name, num_hidden_layers=encoder.layers, output_loading_info=True
-            )
-        pretrained, report = loaded
-        # A missing masked-language head only leaves the generators to start at random.
-        if missing := sorted(key for key in report["missing_keys"] if key.startswith("bert.")):
-            raise FenleiError(f"encoder.name: {encoder.name} lacks weights, such as {missing[0]}")
+        self.start_at_base_rates(data)
+        pretrained = self.network.pretrained()
         self.network.bert.load_state_dict(pretrained.bert.state_dict())
         for generator in self._each_generator():
             generator.start_from(pretrained.cls.predictions, self.character_ids)
-
-    def parameter_groups(self) -> list[ParameterGroup]:
-        network, encoder = self.network, self.network.settings.encoder
-        thawing = list(network.bert.encoder.layer[encoder.frozen_layers :].parameters())
-        if encoder.train_embeddings:
-            thawing += network.bert.embeddings.parameters()
-        # The fusion feeds every layer, so it cannot move as fast as the new layers on top.
-        fusion = list(network.fusion.parameters())
-        slow = {*network.bert.parameters(), *fusion}
-        return [
-            ParameterGroup(
-                [each for each in self.parameters() if each not in slow], self.settings.learning_rate
-            ),
-            ParameterGroup(fusion, self.settings.fusion_learning_rate),
-            ParameterGroup(thawing, encoder.learning_rate, start=encoder.thaw_at),
-        ]
 
     def forward(self, batch: Batch, targets: Tensor, progress: float) -> Tensor:
         if not self.generators:
@@ -157,7 +131,7 @@ class AdversarialObjective(Objective):
             errors.append(
                 functional.cross_entropy(logits.flatten(0, 1), originals.flatten(), reduction="none")
             )
-            noisy.append(logits + _gumbel_noise(logits))
+            noisy.append(logits + gumbel_noise(logits))
             scores.append(
                 generator.realness(features, tied[noisy[-1].argmax(dim=-1)], tied[originals], masked)
             )
@@ -198,10 +172,6 @@ class AdversarialObjective(Objective):
         syllables = batch["syllables"][:texts].masked_fill(hidden, 0)
         layers = network.encode(network.look_up(ids, syllables, sounds), batch["mask"][:texts])
         return [states.take_along_dim(places[..., None], dim=1) for states in layers[-len(self.generators) :]]
-
-
-def _gumbel_noise(like: Tensor) -> Tensor:
-    return -(-torch.rand_like(like).clamp_min(torch.finfo(like.dtype).tiny).log()).log()
 
 
 def _fill(inputs: Tensor, places: Tensor, masked: Tensor, fillings: Tensor) -> Tensor:

@@ -6,7 +6,14 @@ from torch.nn import functional
 
 from fenlei.config.settings import Hcnngru as Hyperparameters
 from fenlei.config.settings import Settings
-from fenlei.models.layers import Attention, encode_nested, masked_max, masked_softmax, run_recurrent
+from fenlei.models.layers import (
+    Attention,
+    Convolutions,
+    encode_nested,
+    masked_max,
+    masked_softmax,
+    run_recurrent,
+)
 from fenlei.models.word2vec import Word2VecEmbedding
 from fenlei.text.dialogues import DialogueFeaturizer
 from fenlei.training.devices import Batch
@@ -16,17 +23,11 @@ from fenlei.training.objective import Network, TrainingData
 class ConvolutionalTurnEncoder(nn.Module):
     def __init__(self, own: Hyperparameters) -> None:
         super().__init__()
-        self.size = own.filters * len(own.filter_widths)
-        self.convolutions = nn.ModuleList(
-            nn.Conv1d(own.embedding_size, own.filters, width, padding=width - 1)
-            for width in own.filter_widths
-        )
+        self.convolutions = Convolutions(own.embedding_size, own.filters, own.filter_widths)
+        self.size = self.convolutions.size
 
     def forward(self, characters: Tensor, mask: Tensor) -> Tensor:
-        channels = (characters * mask[..., None]).transpose(1, 2)
-        # Output i is the window that starts at character i, so the mask of characters fits it too.
-        windows = [convolution(channels)[..., -mask.shape[1] :] for convolution in self.convolutions]
-        return masked_max(torch.cat(windows, dim=1).transpose(1, 2), mask).relu()
+        return masked_max(self.convolutions(characters * mask[..., None]), mask).relu()
 
 
 class RecurrentTurnEncoder(nn.Module):
@@ -42,9 +43,11 @@ class RecurrentTurnEncoder(nn.Module):
 
 
 class Hcnngru(Network):
-    def __init__(self, settings: Settings, featurizer: DialogueFeaturizer, label_count: int) -> None:
+    def __init__(
+        self, settings: Settings, own: Hyperparameters, featurizer: DialogueFeaturizer, label_count: int
+    ) -> None:
         super().__init__()
-        self.hyperparameters = own = settings.hcnngru
+        self.hyperparameters = own
         self.embedding = Word2VecEmbedding(len(featurizer.vocabulary), own)
         self.turn_encoder = (ConvolutionalTurnEncoder if own.turn_encoder == "cnn" else RecurrentTurnEncoder)(
             own

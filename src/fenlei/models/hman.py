@@ -2,24 +2,35 @@
 
 from torch import Tensor, nn
 
+from fenlei.config.settings import Hman as Hyperparameters
 from fenlei.config.settings import Settings
-from fenlei.models.layers import Attention, BiGru, encode_nested, masked_max, masked_softmax, weighted_sum
+from fenlei.models.layers import (
+    Attention,
+    Bidirectional,
+    encode_nested,
+    masked_max,
+    masked_softmax,
+    weighted_sum,
+)
 from fenlei.models.word2vec import Word2VecEmbedding
 from fenlei.text.documents import DocumentFeaturizer
+from fenlei.text.nested import PADDING_ID
 from fenlei.training.devices import Batch
 from fenlei.training.objective import Network, TrainingData
 
 
 class Hman(Network):
-    def __init__(self, settings: Settings, featurizer: DocumentFeaturizer, label_count: int) -> None:
+    def __init__(
+        self, settings: Settings, own: Hyperparameters, featurizer: DocumentFeaturizer, label_count: int
+    ) -> None:
         super().__init__()
-        self.hyperparameters = own = settings.hman
+        self.hyperparameters = own
         self.local_weight = own.local_weight
         state_size = 2 * own.hidden_size
         self.embedding = Word2VecEmbedding(len(featurizer.vocabulary), own)
-        self.word_gru = BiGru(own.embedding_size, own.hidden_size)
+        self.word_gru = Bidirectional(nn.GRU, own.embedding_size, own.hidden_size)
         self.word_attention = Attention(state_size, own.embedding_size)
-        self.sentence_gru = BiGru(state_size, own.hidden_size)
+        self.sentence_gru = Bidirectional(nn.GRU, state_size, own.hidden_size)
         self.sentence_attention = Attention(state_size, state_size)
         self.dropout = nn.Dropout(own.dropout)
         self.head = nn.Linear(state_size, label_count)
@@ -28,13 +39,25 @@ class Hman(Network):
         self.embedding.pretrain(data.train.ids, seed)
 
     def forward(self, batch: Batch) -> Tensor:
-        sentences = encode_nested(
-            batch, self.embedding, self._encode_sentences
-        )  # (documents, sentences, state)
-        states = self.sentence_gru(self.dropout(sentences), batch["present"])
-        return self.head(self.dropout(self.sentence_attention(states, batch["present"])))
+        return self.head(
+            self.dropout(self.sentence_attention(self._sentence_states(batch), batch["present"]))
+        )
+
+    def attention(self, batch: Batch) -> tuple[Tensor, list[Tensor]]:
+        """The sentences' weights (documents, sentences), and their words', which `layout` finds."""
+        sentences = self.sentence_attention.weights(self._sentence_states(batch), batch["present"])
+        blocks = (self._attend(self.embedding(block), block != PADDING_ID)[0] for block in batch["blocks"])
+        return sentences, [row for block in blocks for row in block]
+
+    def _sentence_states(self, batch: Batch) -> Tensor:
+        """(documents, sentences, state)"""
+        sentences = encode_nested(batch, self.embedding, self._encode_sentences)
+        return self.sentence_gru(self.dropout(sentences), batch["present"])
 
     def _encode_sentences(self, words: Tensor, mask: Tensor) -> Tensor:
+        return weighted_sum(*self._attend(words, mask))
+
+    def _attend(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         states = self.word_gru(words, mask)  # (sentences, words, state)
         keys = self.word_attention.keys(states)  # (sentences, words, embedding)
         weights = masked_softmax(keys @ self.word_attention.target, mask)
@@ -42,4 +65,13 @@ class Hman(Network):
             own_target = masked_max(words, mask)
             local = masked_softmax((keys @ own_target[..., None]).squeeze(-1), mask)
             weights = self.local_weight * local + (1 - self.local_weight) * weights
-        return weighted_sum(weights, states)
+        return weights, states
+
+
+class Han(Hman):
+    """HAN (Yang et al. 2016) is HMAN without the local attention."""
+
+    def __init__(
+        self, settings: Settings, own: Hyperparameters, featurizer: DocumentFeaturizer, label_count: int
+    ) -> None:
+        super().__init__(settings, own.model_copy(update={"local_weight": 0.0}), featurizer, label_count)

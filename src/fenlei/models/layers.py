@@ -27,22 +27,27 @@ def masked_mean(vectors: Tensor, mask: Tensor) -> Tensor:
     return weighted_sum(mask / mask.sum(dim=1, keepdim=True).clamp_min(1), vectors)
 
 
+def gumbel_noise(like: Tensor) -> Tensor:
+    """Added to logits, it makes their argmax a sample."""
+    return -(-torch.rand_like(like).clamp_min(torch.finfo(like.dtype).tiny).log()).log()
+
+
 def run_recurrent(layer: nn.RNNBase, inputs: Tensor) -> Tensor:
     """In fp32: rounding builds up along a sequence, and these layers are too small to gain from 16 bits."""
     with torch.autocast(inputs.device.type, enabled=False):
         return layer(inputs.float())[0]
 
 
-class BiGru(nn.Module):
-    """A bidirectional GRU whose backward pass starts at each row's last real item.
+class Bidirectional(nn.Module):
+    """A GRU or LSTM each way, whose backward pass starts at each row's last real item.
 
     Packed sequences do the same, but make the GPU wait for the lengths.
     """
 
-    def __init__(self, input_size: int, hidden_size: int) -> None:
+    def __init__(self, kind: type[nn.GRU | nn.LSTM], input_size: int, hidden_size: int) -> None:
         super().__init__()
-        self.ahead = nn.GRU(input_size, hidden_size, batch_first=True)
-        self.behind = nn.GRU(input_size, hidden_size, batch_first=True)
+        self.ahead = kind(input_size, hidden_size, batch_first=True)
+        self.behind = kind(input_size, hidden_size, batch_first=True)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         rows, length = mask.shape
@@ -57,6 +62,20 @@ class BiGru(nn.Module):
         return torch.cat([run_recurrent(self.ahead, inputs), behind], dim=-1)
 
 
+class Convolutions(nn.ModuleList):
+    """Windows of several widths over zero-padded rows: (rows, length, input) → (rows, length, `size`)"""
+
+    def __init__(self, input_size: int, filters: int, widths: list[int]) -> None:
+        super().__init__(nn.Conv1d(input_size, filters, width, padding=width - 1) for width in widths)
+        self.size = filters * len(widths)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        channels = inputs.transpose(1, 2)
+        # Output i is the window that starts at item i, so the inputs' mask fits it too.
+        windows = [convolution(channels)[..., -inputs.shape[1] :] for convolution in self]
+        return torch.cat(windows, dim=1).transpose(1, 2)
+
+
 class Attention(nn.Module):
     """Pools states by how well each matches one learned vector."""
 
@@ -68,8 +87,11 @@ class Attention(nn.Module):
     def keys(self, states: Tensor) -> Tensor:
         return self.projection(states).tanh()
 
+    def weights(self, states: Tensor, mask: Tensor) -> Tensor:
+        return masked_softmax(self.keys(states) @ self.target, mask)
+
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        return weighted_sum(masked_softmax(self.keys(states) @ self.target, mask), states)
+        return weighted_sum(self.weights(states, mask), states)
 
 
 def encode_nested(

@@ -3,24 +3,23 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import BertConfig, BertModel
 
-from fenlei.config.settings import Settings
+from fenlei.config.settings import PinyinGan, Settings
+from fenlei.models.encoder import BertNetwork
 from fenlei.models.layers import masked_mean
 from fenlei.models.pinyin_embedding import Fusion, PinyinEmbedding
 from fenlei.text.tokens import TokenFeaturizer
 from fenlei.training.devices import Batch
-from fenlei.training.objective import Network, Objective, TrainingData
+from fenlei.training.objective import Objective, ParameterGroup, TrainingData
 
 
-class PinyinBert(Network):
-    def __init__(self, settings: Settings, featurizer: TokenFeaturizer, label_count: int) -> None:
-        super().__init__()
-        self.settings = settings
-        self.featurizer = featurizer
-        self.hyperparameters = own = settings.pinyin_gan
-        config = BertConfig.from_dict(featurizer.architecture, attn_implementation="sdpa")
-        self.bert = BertModel(config, add_pooling_layer=False)
+class PinyinBert(BertNetwork):
+    def __init__(
+        self, settings: Settings, own: PinyinGan, featurizer: TokenFeaturizer, label_count: int
+    ) -> None:
+        super().__init__(settings, featurizer)
+        self.hyperparameters = own
+        config = self.bert.config
         self.dropout = nn.Dropout(own.dropout)
         self.head = nn.Linear(config.hidden_size, label_count)
         # Last, so that the layers above start the same with and without pinyin.
@@ -31,6 +30,13 @@ class PinyinBert(Network):
         from fenlei.models.adversarial import AdversarialObjective
 
         return AdversarialObjective(self, data)
+
+    def own_rates(self) -> tuple[list[nn.Parameter], list[ParameterGroup]]:
+        pretrained, groups = super().own_rates()
+        # The fusion feeds every layer, so it cannot move as fast as the new layers on top.
+        fusion = list(self.fusion.parameters())
+        rate = self.settings.pinyin_gan.fusion_learning_rate
+        return pretrained + fusion, [ParameterGroup(fusion, rate), *groups]
 
     def forward(self, batch: Batch) -> Tensor:
         inputs = self.look_up(batch["ids"], batch["syllables"], self.sounds(batch["spellings"]))
@@ -49,14 +55,7 @@ class PinyinBert(Network):
 
     def encode(self, inputs: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
         """Every layer's states, each (texts, tokens, size). BERT adds positions after the fusion."""
-        output = self.bert(
-            inputs_embeds=self.fusion(inputs),
-            # Given a flat mask, transformers reads it on the host to see whether it can be left out.
-            attention_mask=mask[:, None, None, :],
-            output_hidden_states=True,
-            use_cache=False,
-        )
-        return output.hidden_states[1:]
+        return self.layers(mask, inputs_embeds=self.fusion(inputs))
 
     def pool(self, layers: tuple[Tensor, ...], mask: Tensor) -> Tensor:
         last = layers[-self.settings.pinyin_gan.pooled_layers :]

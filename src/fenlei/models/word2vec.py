@@ -5,7 +5,7 @@ import logging
 import torch
 from torch import Tensor, nn
 
-from fenlei.config.settings import Embedded
+from fenlei.config.sections import Embedded
 from fenlei.text.encoding import Ragged
 from fenlei.text.nested import PADDING_ID, UNKNOWN_ID
 

@@ -4,7 +4,7 @@ import logging
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import jieba
@@ -30,10 +30,12 @@ class Cleaner:
         return Cleaner, (self.settings, self.lexicon)
 
     def clean(self, text: str) -> str:
-        text = normalise(text, self.settings)
-        if self._stop_words:
-            text = "".join(word for word in self._segmenter.cut(text) if word not in self._stop_words).strip()
-        return text
+        return self.drop_stop_words(normalise(text, self.settings))
+
+    def drop_stop_words(self, text: str) -> str:
+        if not self._stop_words:
+            return text
+        return "".join(word for word in self._segmenter.cut(text) if word not in self._stop_words).strip()
 
     def segment(self, cleaned: str) -> str:
         """A sentence a line, with spaces between its words and no punctuation."""
@@ -51,12 +53,17 @@ class Cleaner:
 
     @cached_property
     def _segmenter(self) -> jieba.Tokenizer:
-        jieba.setLogLevel(logging.WARNING)
-        segmenter = jieba.Tokenizer()
-        for word, count in self.lexicon.user_words.items():
-            # To jieba a count of 0 means "always split this", for every segmenter in the process.
-            segmenter.add_word(word, count or None)
-        return segmenter
+        return _segmenter_with(tuple(self.lexicon.user_words.items()))
+
+
+@lru_cache(maxsize=2)  # loading jieba's dictionary takes most of a second
+def _segmenter_with(user_words: tuple[tuple[str, int | None], ...]) -> jieba.Tokenizer:
+    jieba.setLogLevel(logging.WARNING)
+    segmenter = jieba.Tokenizer()
+    for word, count in user_words:
+        # To jieba a count of 0 means "always split this", for every segmenter in the process.
+        segmenter.add_word(word, count or None)
+    return segmenter
 
 
 def _is_punctuation(word: str) -> bool:

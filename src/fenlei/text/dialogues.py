@@ -26,17 +26,17 @@ class DialogueFeaturizer(Featurizer):
         self._settings = settings
 
     @classmethod
-    def fit(cls, train: pd.DataFrame, settings: Settings, cleaner: Cleaner) -> Self:
-        turns = (text[: settings.hcnngru.max_length] for text in train["text"])
+    def fit(cls, train: pd.DataFrame, settings: Settings, own: Hcnngru, cleaner: Cleaner) -> Self:
+        turns = (text[: own.max_length] for text in train["text"])
         labelled = Counter(train.loc[is_labelled(train), "speaker"])
         speakers = [speaker for speaker, _ in Counter(train["speaker"]).most_common() if speaker]
         speakers.sort(key=lambda speaker: -labelled[speaker])
-        return cls(build_vocabulary(turns, settings.hcnngru), speakers, settings.hcnngru)
+        return cls(build_vocabulary(turns, own), speakers, own)
 
     @classmethod
-    def load(cls, folder: Path, settings: Settings, cleaner: Cleaner) -> Self:
+    def load(cls, folder: Path, settings: Settings, own: Hcnngru, cleaner: Cleaner) -> Self:
         saved = read_json(folder / "vocabulary.json")
-        return cls(saved["characters"], saved["speakers"], settings.hcnngru)
+        return cls(saved["characters"], saved["speakers"], own)
 
     def save(self, folder: Path) -> None:
         write_json(folder / "vocabulary.json", {"characters": self.vocabulary, "speakers": self.speakers})
@@ -49,6 +49,9 @@ class DialogueFeaturizer(Featurizer):
         speaker_ids = {speaker: number for number, speaker in enumerate(self.speakers, start=1)}
         speakers = np.array([speaker_ids.get(speaker, 0) for speaker in table["speaker"]], dtype=np.int64)
         return EncodedDialogues(turns, sessions, speakers, wanted)
+
+    def cuts(self, table: pd.DataFrame) -> np.ndarray:
+        return (table["text"].str.len() > self._settings.max_length).to_numpy(bool)
 
 
 class EncodedDialogues(EncodedNested):

@@ -11,7 +11,7 @@ import pandas as pd
 from fenlei.config.settings import Hman, Settings
 from fenlei.files import read_json, write_json
 from fenlei.text.cleaner import Cleaner
-from fenlei.text.encoding import Encoded, Featurizer, Ragged
+from fenlei.text.encoding import Encoded, Featurizer, Ragged, segmented
 from fenlei.text.nested import UNKNOWN_ID, EncodedNested, build_vocabulary, look_up
 
 
@@ -25,14 +25,14 @@ class DocumentFeaturizer(Featurizer):
         self._cleaner = cleaner
 
     @classmethod
-    def fit(cls, train: pd.DataFrame, settings: Settings, cleaner: Cleaner) -> Self:
-        documents = _documents(train, settings.hman, cleaner)
+    def fit(cls, train: pd.DataFrame, settings: Settings, own: Hman, cleaner: Cleaner) -> Self:
+        documents = _documents(train, own, cleaner)
         sentences = (sentence for document in documents for sentence in document)
-        return cls(build_vocabulary(sentences, settings.hman), settings.hman, cleaner)
+        return cls(build_vocabulary(sentences, own), own, cleaner)
 
     @classmethod
-    def load(cls, folder: Path, settings: Settings, cleaner: Cleaner) -> Self:
-        return cls(read_json(folder / "vocabulary.json")["words"], settings.hman, cleaner)
+    def load(cls, folder: Path, settings: Settings, own: Hman, cleaner: Cleaner) -> Self:
+        return cls(read_json(folder / "vocabulary.json")["words"], own, cleaner)
 
     def save(self, folder: Path) -> None:
         write_json(folder / "vocabulary.json", {"words": self.vocabulary})
@@ -40,15 +40,26 @@ class DocumentFeaturizer(Featurizer):
     def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
         sentences: list[list[int]] = []
         members = []
-        for document in _documents(table.loc[wanted], self._settings, self._cleaner):
+        for document in self.read(table.loc[wanted]):
             members.append(range(len(sentences), len(sentences) + len(document)))
             sentences.extend(look_up(sentence, self._ids) for sentence in document)
         return EncodedNested(Ragged.of(sentences), Ragged.of(members))
 
+    def read(self, table: pd.DataFrame) -> Iterator[list[list[str]]]:
+        """The sentences of each text that the model reads, as words."""
+        return _documents(table, self._settings, self._cleaner)
+
+    def cuts(self, table: pd.DataFrame) -> np.ndarray:
+        own = self._settings
+        beyond = (
+            next(islice(_sentences(document, own.max_words), own.max_sentences, None), None)
+            for document in segmented(table, self._cleaner)
+        )
+        return np.array([sentence is not None for sentence in beyond], dtype=bool)
+
 
 def _documents(table: pd.DataFrame, settings: Hman, cleaner: Cleaner) -> Iterator[list[list[str]]]:
-    segmented = table["words"] if "words" in table else cleaner.segment_all(table["text"].tolist())
-    for document in segmented:
+    for document in segmented(table, cleaner):
         yield list(islice(_sentences(document, settings.max_words), settings.max_sentences))
 
 

@@ -70,11 +70,12 @@ class Featurizer(ABC):
 
     @classmethod
     @abstractmethod
-    def fit(cls, train: pd.DataFrame, settings: Settings, cleaner: Cleaner) -> Self: ...
+    def fit(cls, train: pd.DataFrame, settings: Settings, own: Any, cleaner: Cleaner) -> Self:
+        """`own` is the model's section of `settings`."""
 
     @classmethod
     @abstractmethod
-    def load(cls, folder: Path, settings: Settings, cleaner: Cleaner) -> Self: ...
+    def load(cls, folder: Path, settings: Settings, own: Any, cleaner: Cleaner) -> Self: ...
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...
@@ -82,3 +83,11 @@ class Featurizer(ABC):
     @abstractmethod
     def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
         """Encode a cleaned table, to score the rows where `wanted` is true. Other rows are context."""
+
+    @abstractmethod
+    def cuts(self, table: pd.DataFrame) -> np.ndarray:
+        """Whether the length limit cuts each row's text."""
+
+
+def segmented(table: pd.DataFrame, cleaner: Cleaner) -> Iterable[str]:
+    return table["words"] if "words" in table else cleaner.segment_all(table["text"].tolist())

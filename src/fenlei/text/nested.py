@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fenlei.config.settings import Embedded
+from fenlei.config.sections import Embedded
 from fenlei.text.encoding import Arrays, Encoded, Mistype, Ragged
 
 PADDING_ID, UNKNOWN_ID = 0, 1

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from tokenizers import Tokenizer
 
+from fenlei.config.params import override
 from fenlei.config.settings import Settings
 from fenlei.files import read_json, write_json
 from fenlei.text.cleaner import Cleaner
@@ -49,19 +50,20 @@ class TokenFeaturizer(Featurizer):
     def __init__(self, tokenizer: Tokenizer, architecture: dict[str, Any], settings: Settings) -> None:
         self.tokenizer = tokenizer
         self.architecture = architecture
-        self._settings = settings
+        self.settings = settings
         ids = tokenizer.get_vocab()
         self.vocabulary = [tokenizer.id_to_token(number) or "" for number in range(max(ids.values()) + 1)]
         self.unknown_id = ids["[UNK]"]
         self.mask_id = ids["[MASK]"]
+        self.separator_id = ids["[SEP]"]
 
     @classmethod
-    def fit(cls, train: pd.DataFrame, settings: Settings, cleaner: Cleaner) -> Self:
+    def fit(cls, train: pd.DataFrame, settings: Settings, own: Any, cleaner: Cleaner) -> Self:
         architecture = pretrained_architecture(settings.encoder)
         return cls(pretrained_tokenizer(settings.encoder.name), architecture, settings)
 
     @classmethod
-    def load(cls, folder: Path, settings: Settings, cleaner: Cleaner) -> Self:
+    def load(cls, folder: Path, settings: Settings, own: Any, cleaner: Cleaner) -> Self:
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         return cls(tokenizer, read_json(folder / "encoder.json"), settings)
 
@@ -76,7 +78,7 @@ class TokenFeaturizer(Featurizer):
     def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
         rows = table.loc[wanted]
         if "token_ids" not in rows:
-            rows = pinyinize(rows["text"].tolist(), self.tokenizer, self._settings)
+            rows = pinyinize(rows["text"].tolist(), self.tokenizer, self.settings)
         # Arrow splits the syllables without making a Python string for each.
         syllables = pc.split_pattern(pa.array(rows["pinyin"].tolist(), pa.large_string()), " ")
         listed = syllables.flatten().dictionary_encode()
@@ -86,6 +88,12 @@ class TokenFeaturizer(Featurizer):
             Ragged(pack(listed.dictionary.to_pylist())[listed.indices.to_numpy()], offsets),
             self,
         )
+
+    def cuts(self, table: pd.DataFrame) -> np.ndarray:
+        most = self.settings.encoder.max_length
+        longer = override(self.settings, {"encoder": {"max_length": most + 1}})
+        tokens = pinyinize(table["text"].tolist(), self.tokenizer, longer)
+        return (tokens["token_ids"].map(len) > most).to_numpy(bool)
 
 
 class EncodedTokens(Encoded):

@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -35,23 +35,35 @@ class Trained:
     history: list[Epoch]
     hardware: str
     seconds: float
+    chosen: dict[str, float] = field(default_factory=dict)  # settings that dev decided
 
 
 def train(
     network: Network, data: TrainingData, settings: Settings, seed: int, checkpoint: Path | None = None
 ) -> Trained:
-    """Leave `network` with the weights of its best epoch on dev. Go on from `checkpoint` if it exists."""
+    """Leave `network` with the weights of its best epoch on dev. `checkpoint` is a folder to resume from."""
     device = choose_device(settings.device)
     precision = choose_precision(settings.precision, device)
     hardware = describe(device, precision)
     log.info("training on %s", hardware)
-    limits = network.hyperparameters
-    checkpoints = Checkpoints(checkpoint, settings.checkpoint_seconds)
-
+    history: list[Epoch] = []
+    seconds = 0.0
     # On a CPU deterministic kernels cost next to nothing.
-    with repeatable(settings.deterministic or device.type == "cpu"), progress_bar() as show:
+    with repeatable(settings.deterministic or device.type == "cpu"):
+        for phase, objective in enumerate([network.objective(data), *network.later_objectives(data)]):
+            path = checkpoint / f"phase{phase}.pt" if checkpoint else None
+            stepper = Stepper(objective, data, device, precision)
+            state = _run_phase(stepper, data, seed, Checkpoints(path, settings.checkpoint_seconds))
+            network.load_state_dict(state.best_weights)
+            history += [replace(epoch, epoch=len(history) + epoch.epoch) for epoch in state.history]
+            seconds += state.seconds
+    return Trained(state.rule, history, hardware, seconds)
+
+
+def _run_phase(stepper: Stepper, data: TrainingData, seed: int, checkpoints: Checkpoints) -> RunState:
+    network, limits = stepper.objective.network, stepper.objective.hyperparameters
+    with progress_bar() as show:
         started = time.monotonic()
-        stepper = Stepper(network.objective(data), data, device, precision)
         if state := checkpoints.restore(stepper):
             log.info("resuming in epoch %d, after step %d", len(state.history) + 1, state.step)
         else:
@@ -67,7 +79,7 @@ def train(
 
         while len(state.history) < limits.epochs:
             train_loss = _run_epoch(stepper, data, state, seed, checkpoints.is_due, save, show)
-            rule, dev_loss, dev_f1 = _check_dev(network, data)
+            rule, dev_loss, dev_f1 = check_dev(network, data)
             epoch = Epoch(len(state.history) + 1, train_loss, dev_loss, dev_f1)
             log.info("epoch %d: train loss %.4f, dev loss %.4f, dev micro F1 %.4f", *vars(epoch).values())
             state.history.append(epoch)
@@ -81,8 +93,8 @@ def train(
                 log.info("stopping early: epoch %d is still the best", state.best.epoch)
                 break
 
-    network.load_state_dict(state.best_weights)
-    return Trained(state.rule, state.history, hardware, round(time.monotonic() - started, 1))
+    state.seconds = time.monotonic() - started
+    return state
 
 
 def _run_epoch(
@@ -94,7 +106,7 @@ def _run_epoch(
     save: Callable[[], None],
     show: Callable[[float, str], None],
 ) -> float:
-    settings = stepper.objective.network.hyperparameters
+    settings = stepper.objective.hyperparameters
     epoch = len(state.history)
     step_size = settings.batch_size * settings.accumulation
     steps = training_batches(data.train, step_size, np.random.default_rng([seed, epoch]))
@@ -120,7 +132,8 @@ def _run_epoch(
     return state.loss_sum / len(steps)
 
 
-def _check_dev(network: Network, data: TrainingData) -> tuple[DecisionRule, float, float]:
+def check_dev(network: Network, data: TrainingData) -> tuple[DecisionRule, float, float]:
+    """The rule tuned on dev, and the loss and micro F1 there."""
     scores = score(network, data.dev, data.multi_label)
     _require_finite(float(scores.sum()), "a score on dev")
     truth = data.dev_targets.astype(bool).toarray()

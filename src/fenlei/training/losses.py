@@ -23,15 +23,15 @@ class LabelLoss(nn.Module):
         """The loss of each row. Both arguments are rows × labels."""
         if self.multi_label:
             surprise = functional.binary_cross_entropy_with_logits(logits.float(), targets, reduction="none")
-            return (self._focus(surprise) * self.weights).sum(-1)
+            return (self.focus(surprise) * self.weights).sum(-1)
         surprise = -functional.log_softmax(logits.float(), dim=-1)
-        return (self._focus(surprise) * self.weights * targets).sum(-1)
+        return (self.focus(surprise) * self.weights * targets).sum(-1)
 
     def all_off(self, targets: Tensor) -> Tensor:
         """Targets that give no label. Softmax cannot say "none", so there it is "no preference"."""
         return torch.full_like(targets, 0 if self.multi_label else 1 / targets.shape[-1])
 
-    def _focus(self, surprise: Tensor) -> Tensor:
+    def focus(self, surprise: Tensor) -> Tensor:
         if not self.focal_gamma:
             return surprise
         # The floor keeps the gradient finite at a perfect answer when gamma is below 1.

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from fenlei.config.settings import Training
-from fenlei.text.encoding import Encoded
+from fenlei.config.sections import Training
+from fenlei.text.encoding import Arrays, Encoded
 from fenlei.text.typos import TypoTable
 from fenlei.training.devices import Batch
 from fenlei.training.losses import LabelLoss
@@ -18,6 +19,7 @@ from fenlei.training.losses import LabelLoss
 
 @dataclass(frozen=True)
 class TrainingData:
+    labels: list[str]  # commonest first, as the targets' columns stand
     train: Encoded
     train_targets: csr_array
     dev: Encoded
@@ -31,6 +33,10 @@ class TrainingData:
     @property
     def always_labelled(self) -> bool:
         return bool((self.train_targets.sum(axis=1) > 0).all())
+
+    @property
+    def most_labels(self) -> int:
+        return int(self.train_targets.sum(axis=1).max())
 
 
 @dataclass(frozen=True)
@@ -46,11 +52,27 @@ class Network(nn.Module):
     head: nn.Linear
     hyperparameters: Training
 
+    @property
+    def device(self) -> torch.device:
+        return next(chain(self.parameters(), self.buffers())).device
+
+    @property
+    def scoring_batch_size(self) -> int:
+        return self.hyperparameters.batch_size
+
     def initialise(self, data: TrainingData, seed: int) -> None:
         """Load or pretrain the weights that training starts from."""
 
     def objective(self, data: TrainingData) -> Objective:
         return Objective(self, data)
+
+    def later_objectives(self, data: TrainingData) -> list[Objective]:
+        """Further phases of training. Each starts from the best weights of the one before."""
+        return []
+
+    def own_rates(self) -> tuple[list[nn.Parameter], list[ParameterGroup]]:
+        """The parameters that do not take the model's learning rate, and groups for those that learn."""
+        return [], []
 
 
 class Objective(nn.Module):
@@ -59,7 +81,7 @@ class Objective(nn.Module):
     def __init__(self, network: Network, data: TrainingData) -> None:
         super().__init__()
         self.network = network
-        settings = network.hyperparameters
+        self.hyperparameters = settings = network.hyperparameters
         counts = torch.from_numpy(data.train_targets.sum(axis=0)).float()
         self.label_loss = LabelLoss(
             counts, data.multi_label, settings.label_weight_power, settings.focal_gamma
@@ -67,7 +89,10 @@ class Objective(nn.Module):
 
     def initialise(self, data: TrainingData, seed: int) -> None:
         self.network.initialise(data, seed)
-        # Starting at the labels' base rates saves the first steps from learning only those.
+        self.start_at_base_rates(data)
+
+    def start_at_base_rates(self, data: TrainingData) -> None:
+        """This saves the first steps from learning only how common each label is."""
         rates = (data.train_targets.sum(axis=0) + 0.5) / (data.train_targets.shape[0] + 1)
         with torch.no_grad():
             self.network.head.bias.copy_(
@@ -76,7 +101,14 @@ class Objective(nn.Module):
 
     def parameter_groups(self) -> list[ParameterGroup]:
         """A parameter in no group stays frozen."""
-        return [ParameterGroup(list(self.parameters()), self.network.hyperparameters.learning_rate)]
+        parameters, groups = self.network.own_rates()
+        apart = set(parameters)
+        rest = [each for each in self.parameters() if each not in apart]
+        return [ParameterGroup(rest, self.hyperparameters.learning_rate), *groups]
+
+    def label_inputs(self, rows: np.ndarray) -> Arrays:
+        """What the batch needs to know of these training rows' labels, beyond their targets."""
+        return {}
 
     def forward(self, batch: Batch, targets: Tensor, progress: float) -> Tensor:
         """The batch's mean loss. `progress` is the share of the steps that are done."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from fenlei.text.encoding import Encoded
 from fenlei.training.batching import scoring_batches
@@ -9,16 +10,23 @@ from fenlei.training.devices import to_batch
 from fenlei.training.objective import Network
 
 
-@torch.inference_mode()
 def score(network: Network, data: Encoded, multi_label: bool) -> np.ndarray:
-    """Probabilities, wanted rows × labels. In fp32, where batch-mates make no visible difference."""
+    """Probabilities, wanted rows × labels."""
+    return probabilities(logits_of(network, data), multi_label)
+
+
+@torch.inference_mode()
+def logits_of(network: Network, data: Encoded) -> Tensor:
+    """In fp32, where batch-mates make no visible difference."""
     network.eval()
-    device = network.head.weight.device
+    device = network.device
     rows, logits = [], []
-    for units in scoring_batches(data, network.hyperparameters.batch_size):
+    for units in scoring_batches(data, network.scoring_batch_size):
         arrays, scored = data.batch(units)
         rows.append(scored)
         logits.append(network(to_batch(arrays, device)))
-    joined = torch.cat(logits)
-    scores = joined.sigmoid() if multi_label else joined.softmax(dim=-1)
-    return scores.cpu().numpy()[np.argsort(np.concatenate(rows))]
+    return torch.cat(logits).cpu()[np.argsort(np.concatenate(rows))]
+
+
+def probabilities(logits: Tensor, multi_label: bool) -> np.ndarray:
+    return (logits.sigmoid() if multi_label else logits.softmax(dim=-1)).numpy()

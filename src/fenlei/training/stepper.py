@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fenlei.config.settings import Training
+from fenlei.config.sections import Training
 from fenlei.training.devices import to_batch, to_tensor
 from fenlei.training.objective import Objective, TrainingData
 
@@ -29,7 +29,7 @@ class Stepper:
         self._data = data
         self._device = device
         self._precision = precision
-        self._settings = objective.network.hyperparameters
+        self._settings = objective.hyperparameters
         # Biases and norms, which are vectors, get no weight decay.
         groups = [
             {
@@ -60,9 +60,10 @@ class Stepper:
         total = torch.zeros((), device=device)
         for arrays, rows in batches:
             targets = to_tensor(data.train_targets[rows].toarray(), device)
+            batch = to_batch(arrays | self.objective.label_inputs(rows), device)
             # A cached cast made under no_grad would cut its weight off from the gradient in a later pass.
             with torch.autocast(device.type, self._precision, mixed, cache_enabled=False):
-                loss = self.objective(to_batch(arrays, device), targets, progress) * (len(rows) / row_count)
+                loss = self.objective(batch, targets, progress) * (len(rows) / row_count)
             self.scaler.scale(loss).backward()
             total += loss.detach()
 

@@ -7,7 +7,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
-from fenlei.config.params import Params, read_yaml, validate
+from fenlei.config.params import Params, merge, read_yaml, validate
 from fenlei.errors import FenleiError
 from fenlei.files import replacing
 
@@ -19,8 +19,9 @@ def preset_values(name: str) -> dict[str, Any]:
     if name not in PRESETS:
         raise FenleiError(f"there is no preset {name!r}: choose from {', '.join(PRESETS)}")
     changes = read_yaml(PRESETS[name], YAML(typ="safe"))
-    listed = {key: changes.pop(key) for key in ("corpora", "runs", "ablations")}
-    return validate(Params, changes).model_dump(exclude={"variants"}) | listed
+    # These name corpora and variants, so they are checked only once they stand in the user's file.
+    listed = {key: changes.pop(key) for key in ("corpora", "runs", "baselines", "ablations")}
+    return merge(validate(Params, changes).model_dump(exclude={"variants"}), listed)
 
 
 def apply_preset(name: str, path: Path) -> None:

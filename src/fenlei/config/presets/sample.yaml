@@ -7,11 +7,28 @@ runs:
   pinyin_gan: [sample_titles]
   hman: [sample_documents]
   hcnngru: [sample_dialogues]
+baselines: [
+  sample_titles/xml_cnn, sample_titles/sgm, sample_titles/seq2set, sample_titles/gudn, sample_titles/bert,
+  sample_titles/svm,
+  sample_documents/bernoulli_nb, sample_documents/multinomial_nb, sample_documents/id3, sample_documents/cart,
+  sample_documents/knn, sample_documents/svm, sample_documents/textcnn, sample_documents/textrnn,
+  sample_documents/han,
+  sample_dialogues/svm, sample_dialogues/textcnn, sample_dialogues/bert, sample_dialogues/bert_context,
+]
 ablations:
   corpora: [sample_titles]
   variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator]
+  hman: {corpora: [sample_documents], variants: [local_weight_0, local_weight_80, local_weight_100]}
+  hcnngru: {corpora: [sample_dialogues], variants: [no_context, gru_encoder, lstm_encoder, attention_readout]}
 clean: {user_dictionary: user_dictionary.txt}
 encoder: {layers: 2, max_length: 32, learning_rate: 2.0e-4}
 pinyin_gan: {epochs: 4, batch_size: 16, learning_rate: 3.0e-3, generator_share: 0.5}
-hman: {epochs: 30, patience: 10, batch_size: 8, word2vec_epochs: 30}
+hman: {epochs: 20, patience: 10, batch_size: 8, word2vec_epochs: 30}
 hcnngru: {batch_size: 64, word2vec_epochs: 30}
+bert: {epochs: 4, batch_size: 16, learning_rate: 3.0e-3}
+gudn: {epochs: 4, batch_size: 16, learning_rate: 1.0e-3}
+xml_cnn: {epochs: 12, patience: 10, batch_size: 16, learning_rate: 2.0e-3, word2vec_epochs: 30}
+sgm: {epochs: 10, patience: 10, batch_size: 16, learning_rate: 5.0e-3, word2vec_epochs: 30, encoder_size: 64, decoder_size: 128}
+seq2set: {epochs: 2}
+textcnn: {epochs: 12, patience: 10, batch_size: 16, word2vec_epochs: 30}
+textrnn: {epochs: 12, patience: 10, batch_size: 16, word2vec_epochs: 30, hidden_size: 50}

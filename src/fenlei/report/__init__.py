@@ -1,0 +1,1 @@
+"""The report: tables for people, as HTML, Markdown and LaTeX."""
