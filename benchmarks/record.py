@@ -10,44 +10,28 @@ from typing import Any
 
 from results_page import PAGE, RECORDS, render
 
+from fenlei.config.layout import scores_folder
 from fenlei.config.params import Params, load_params
 from fenlei.errors import FenleiError, exit_on_error
-from fenlei.evaluation.scores import RunScores
 from fenlei.files import read_json, write_json
 from fenlei.models.registry import find_model
 
 
 def collect(params: Params) -> dict[str, Any]:
-    summary, ablation, dev = (
-        read_json(Path(f"metrics/{name}.json")) for name in ("summary", "ablation", "dev")
-    )
-    runs = []
+    hardware: dict[str, list[str]] = {}
+    sections = {"seeds", "split", "statistics", "clean"}
     for run in params.listed_runs():
-        seeds = [
-            RunScores.load(Path("data/scores", run.corpus, run.name, f"seed{seed}")) for seed in params.seeds
-        ]
-        runs.append(
-            vars(run)
-            | {
-                "test": (ablation if run.variant else summary)[run.corpus][run.name],
-                "dev": dev[run.corpus].get(run.name),
-                "labels": len(seeds[0].label_counts),
-                "epochs": [len(seed.history) for seed in seeds],
-                "training_seconds": [seed.training_seconds for seed in seeds],
-                "hardware": sorted({seed.hardware for seed in seeds}),
-            }
-        )
-    settings = params.model_dump(include={"seeds", "split"})
-    for run in params.listed_runs():
-        settings |= find_model(run.model).own_settings(params)
-    rows = {
-        corpus: {
-            stage: read_json(Path("metrics/rows", corpus, f"{stage}.json"))
-            for stage in ("ingest", "clean", "split")
-        }
-        for corpus in params.corpora
+        sections.update(find_model(run.model).sections)
+        for seed in params.seeds:
+            hardware.setdefault(read_json(scores_folder(run, seed) / "run.json")["hardware"], []).append(
+                run.name
+            )
+    return {
+        "hardware": {name: list(dict.fromkeys(runs)) for name, runs in hardware.items()},
+        "corpora": params.model_dump(exclude_defaults=True)["corpora"],
+        "settings": params.model_dump(include=sections),
+        **{name: read_json(Path(f"metrics/{name}.json")) for name in ("details", "audit")},
     }
-    return {"runs": runs, "rows": rows, "settings": settings}
 
 
 def main(name: str) -> None:

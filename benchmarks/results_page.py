@@ -1,87 +1,55 @@
 """docs/results.md, from the records in benchmarks/results."""
 
-import json
-from collections.abc import Iterable, Sequence
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
+from fenlei.config.params import Statistics
 from fenlei.files import read_json
+from fenlei.report.audit_tables import audit_tables
+from fenlei.report.formats import Table, markdown
+from fenlei.report.score_tables import ablation_tables, baseline_table, how_to_read
 
 RECORDS = Path(__file__).parent / "results"
 PAGE = Path(__file__).parent.parent / "docs" / "results.md"
-
-_METRICS = ("micro_f1", "macro_f1", "tail_f1", "accuracy", "typo_f1")
-_INTRODUCTION = """\
-# Results
-
-`benchmarks/record.py` writes this page from the records in `benchmarks/results/`. Scores are percentages on
-test, as [the pipeline page](pipeline.md#metrics) defines them. Epochs and thresholds are chosen on dev. The
-tables have no intervals: a score on a test set of 1,000 rows is uncertain by about two points either way.
-"""
-_NOTES = {
-    "sample": "The sample is model-written and model-labelled, and its test parts are tiny. These scores "
-    "show that the pipeline works, not what the methods are worth: a few rows move them by points.",
-}
+FINDINGS = Path(__file__).parent / "findings.md"
 
 
 def render() -> str:
-    sections = [_section(path.stem, read_json(path)) for path in sorted(RECORDS.glob("*.json"))]
-    return "\n".join([_INTRODUCTION, *sections])
-
-
-def _section(name: str, record: dict[str, Any]) -> str:
-    runs = record["runs"]
-    hardware = "; ".join(sorted({each for run in runs for each in run["hardware"]}))
-    labels = {run["corpus"]: run["labels"] for run in runs}
+    # The baselines first, and then the rest.
+    paths = sorted(RECORDS.glob("*.json"), key=lambda path: (path.stem != "baselines", path.stem))
+    records = {path.stem: read_json(path) for path in paths}
+    legends = dict.fromkeys(how_to_read(_statistics(record)) for record in records.values())
+    audits = {corpus: audit for record in records.values() for corpus, audit in record["audit"].items()}
+    audits |= records[paths[0].stem]["audit"]
     blocks = [
-        f"## The `{name}` preset",
-        _NOTES.get(name),
-        f"```sh\nfenlei preset {name} && dvc repro && python benchmarks/record.py {name}\n```",
-        f"Hardware: {hardware}. Seeds: {', '.join(map(str, record['settings']['seeds']))}.",
-        _table(["corpus", "model", *_METRICS, "dev micro_f1", "epochs", "training"], map(_scores_row, runs)),
-        _table(
-            ["corpus", "labels", "rows read", "dropped", "train", "dev", "test"],
-            (_corpus_row(corpus, labels.get(corpus), stages) for corpus, stages in record["rows"].items()),
-        ),
-        "<details><summary>Settings</summary>",
-        _table(
-            ["section", "values"],
-            ([key, _values(values)] for key, values in record["settings"].items() if key != "seeds"),
-        ),
-        "</details>",
+        "# Results",
+        "`benchmarks/record.py` writes this page from `benchmarks/findings.md` and the records in "
+        "`benchmarks/results/`, which also hold every setting and the further metrics. "
+        "[The evaluation page](evaluation.md) defines the metrics.",
+        *legends,
+        FINDINGS.read_text(encoding="utf-8").strip(),
+        *(block for name, record in records.items() for block in _section(name, record)),
+        *map(markdown, audit_tables(audits)),
     ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return "\n\n".join(blocks) + "\n"
 
 
-def _scores_row(run: dict[str, Any]) -> list[str]:
+def _statistics(record: dict[str, Any]) -> Statistics:
+    return Statistics(**record["settings"]["statistics"])
+
+
+def _section(name: str, record: dict[str, Any]) -> list[str]:
+    tables: list[Table] = []
+    for corpus, rows in record["details"].items():
+        context = (corpus, rows, record["audit"][corpus], _statistics(record))
+        ablations = ablation_tables(*context)
+        # A lone model already stands in its ablation table.
+        if not ablations or sum(not row["variant_of"] for row in rows.values()) > 1:
+            tables.append(baseline_table(*context))
+        tables += ablations
     return [
-        run["corpus"],
-        f"{run['model']}, {run['variant']}" if run["variant"] else run["model"],
-        *(_percent(run["test"][metric]) for metric in _METRICS),
-        _percent(run["dev"] and run["dev"]["micro_f1"]),
-        f"{mean(run['epochs']):g}",
-        f"{mean(run['training_seconds']) / 60:.1f} min",
+        f"## The `{name}` preset",
+        f"```sh\nfenlei preset {name} && dvc repro && python benchmarks/record.py {name}\n```",
+        "\n".join(f"- {hardware}: {', '.join(runs)}" for hardware, runs in record["hardware"].items()),
+        *(markdown(table, level=3) for table in tables),
     ]
-
-
-def _corpus_row(corpus: str, labels: int | None, stages: dict[str, Any]) -> list[str]:
-    dropped = [
-        f"{rows:,} {reason}" for stage in stages.values() for reason, rows in stage["dropped"].items() if rows
-    ]
-    parts = (f"{stages['split'][part]:,}" for part in ("train", "dev", "test"))
-    return [corpus, str(labels or "–"), f"{stages['ingest']['read']:,}", ", ".join(dropped) or "none", *parts]
-
-
-def _percent(value: float | None) -> str:
-    return "–" if value is None else f"{100 * value:.2f}"
-
-
-def _values(section: dict[str, Any]) -> str:
-    return ", ".join(
-        f"{key} {value if isinstance(value, str) else json.dumps(value)}" for key, value in section.items()
-    )
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from common import row_counts_file, run_stage
+from common import run_stage
 from results import listed_results, split_examples
 
+from fenlei.config.layout import row_counts_file
 from fenlei.config.params import Params
 from fenlei.evaluation.audit import audit_corpus
 from fenlei.evaluation.tables import by_corpus

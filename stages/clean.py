@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from common import report_rows, run_stage, stage_folder
+from common import report_rows, run_stage
 
+from fenlei.config.layout import stage_folder
 from fenlei.config.params import Params
 from fenlei.corpus.fetch import own_file
 from fenlei.corpus.sources import stop_words_file

@@ -1,18 +1,16 @@
-"""What every stage script does first, and where the stages keep their files."""
+"""What every stage script does first."""
 
 import logging
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from fenlei.config.params import Run, load_params
+from fenlei.config.layout import row_counts_file
+from fenlei.config.params import load_params
 from fenlei.errors import exit_on_error
 from fenlei.files import write_json
 
 log = logging.getLogger("fenlei")
-
-RUN_SETTINGS = Path("data", "run_settings")
 
 
 def run_stage(stage: Callable[..., None]) -> None:
@@ -27,22 +25,6 @@ def run_stage(stage: Callable[..., None]) -> None:
 
             choose_device(params.device)
         stage(params, *sys.argv[1:])
-
-
-def stage_folder(stage: str, corpus: str) -> Path:
-    return Path("data", stage, corpus)
-
-
-def run_settings_file(run: Run) -> Path:
-    return RUN_SETTINGS / run.corpus / f"{run.name}.json"
-
-
-def scores_folder(run: Run, seed: int) -> Path:
-    return Path("data", "scores", run.corpus, run.name, f"seed{seed}")
-
-
-def row_counts_file(stage: str, corpus: str) -> Path:
-    return Path("metrics", "rows", corpus, f"{stage}.json")
 
 
 def report_rows(stage: str, corpus: str, counts: dict[str, Any]) -> None:

@@ -1,7 +1,8 @@
 """Give each text its BERT tokens, and each token its syllable."""
 
-from common import log, run_stage, stage_folder
+from common import log, run_stage
 
+from fenlei.config.layout import stage_folder
 from fenlei.config.params import Params
 from fenlei.corpus.table import read_table, write_table
 from fenlei.text.pretrained import pretrained_tokenizer

@@ -1,8 +1,8 @@
 """What the stages after training read."""
 
 import pandas as pd
-from common import scores_folder, stage_folder
 
+from fenlei.config.layout import scores_folder, stage_folder
 from fenlei.config.params import Params
 from fenlei.corpus.table import read_table
 from fenlei.errors import FenleiError

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from common import RUN_SETTINGS, run_settings_file, run_stage
+from common import run_stage
 
+from fenlei.config.layout import RUN_SETTINGS, run_settings_file
 from fenlei.config.params import Params
 from fenlei.corpus.sources import stop_words_file
 from fenlei.files import write_json

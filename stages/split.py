@@ -1,7 +1,8 @@
 """Divide a corpus into train, dev and test."""
 
-from common import report_rows, run_stage, stage_folder
+from common import report_rows, run_stage
 
+from fenlei.config.layout import stage_folder
 from fenlei.config.params import Params
 from fenlei.corpus.split import part_sizes, split_table
 from fenlei.corpus.table import read_table, write_table

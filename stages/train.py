@@ -3,9 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from common import run_settings_file, run_stage, scores_folder, stage_folder
+from common import run_stage
 
 from fenlei.classifier.runs import train_and_score
+from fenlei.config.layout import model_folder, run_settings_file, scores_folder, stage_folder
 from fenlei.config.params import Params
 from fenlei.corpus.table import read_table
 from fenlei.files import read_json
@@ -27,7 +28,7 @@ def main(params: Params, corpus_and_name: str, seed: str) -> None:
         lexicon = replace(lexicon, stop_words=stop_words)
         clean_further = Cleaner(settings.clean, lexicon).drop_stop_words
 
-    folder = Path("models", run.corpus, run.name, f"seed{seed}")
+    folder = model_folder(run, int(seed))
     scores = train_and_score(
         table, run.model, settings, lexicon, int(seed), folder, Path(".resume"), clean_further
     )

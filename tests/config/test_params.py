@@ -7,6 +7,15 @@ from fenlei.config.params import Params, Run, load_params, validate
 from fenlei.errors import FenleiError
 
 
+def ablating(variant, **values):
+    return values | {
+        "corpora": {"a": {}},
+        "runs": {"pinyin_gan": ["a"]},
+        "ablations": {"corpora": ["a"], "variants": ["x"]},
+        "variants": {"x": variant},
+    }
+
+
 @pytest.mark.parametrize(
     ("values", "key"),
     [
@@ -29,6 +38,19 @@ from fenlei.errors import FenleiError
         ({"variants": {"x": {"sampler": {"mode": "hard"}}}}, "variants.x.sampler.mode"),
         ({"variants": {"x": {"hman": {"epochs": 1}}}}, "variants.x.hman"),
         ({"variants": {"hman": {}}}, "variants.hman"),
+        ({"variants": {"svm": {}}}, "variants.svm"),
+        ({"variants": {"x": {"model": "svm"}}}, "variants.x.model"),
+        ({"variants": {"x": {"model": ["hman"]}}}, "variants.x.model"),
+        ({"variants": {"x": {"clean": {"lowercase": False}}}}, "variants.x.clean"),
+        ({"baselines": ["svm"]}, "baselines.0: write it as CORPUS/MODEL"),
+        ({"baselines": ["fudan/svm"]}, "baselines: fudan"),
+        ({"corpora": {"a": {}}, "baselines": ["a/hman"]}, "baselines: hman"),
+        ({"corpora": {"a": {"settings": {"svm": {"cost": []}}}}}, "corpora.a.settings.svm.cost"),
+        ({"corpora": {"a": {"settings": {"clean": {}}}}}, "corpora.a.settings.clean"),
+        ({"corpora": {"a": {}}, "ablations": {"hman": {"corpora": ["a"]}}}, "ablations.hman.corpora: a"),
+        ({"variants": {"x": {}}, "ablations": {"hman": {"variants": ["x"]}}}, "x is a variant of pinyin_gan"),
+        (ablating({"pinyin_gan": {"generators": 7}}, encoder={"layers": 6}), "7 generators need"),
+        (ablating({"clean": {"stop_words": None}}, clean={"stop_words": "hit"}), "already gone"),
     ],
 )
 def test_a_bad_value_names_its_key(values, key):
@@ -46,7 +68,7 @@ def test_broken_yaml_names_the_file_and_line(tmp_path):
         load_params(tmp_path / "params.yaml")
 
 
-def test_the_papers_ablations_each_change_only_what_they_name():
+def test_the_ablations_each_change_only_what_they_name():
     params = load_params(ROOT / "params.yaml")
     full = params.settings_for().model_dump()
 
@@ -64,6 +86,26 @@ def test_the_papers_ablations_each_change_only_what_they_name():
     assert changes("one_generator") == {"generators": 1}
     assert changes("random_sampling") == {"mode": "random"}
     assert changes("no_pinyin_one_generator") == {"use_pinyin": False, "generators": 1}
+    assert changes("no_gan") == {"generators": 0}
+    assert changes("no_focal_no_weights") == {"focal_gamma": 0, "label_weight_power": 0}
+    assert (changes("no_typos"), changes("bert_typos")) == ({"typo_rate": 0}, {"typo_rate": 0.15})
+    assert changes("stop_words") == {"stop_words": "hit"}
+    assert changes("local_weight_80") == {"local_weight": 0.8}
+    assert changes("no_context") == {"context": False}
+    assert all(changes(variant) for variant in params.variants)
+    assert params.run_named("a", "bert_typos").full == Run("a", "pinyin_gan")
+
+
+def test_a_variant_overrides_its_corpus_which_overrides_the_common_settings():
+    values = ablating({"encoder": {"layers": 3}}, encoder={"frozen_layers": 1})
+    values["corpora"] = {"a": {"settings": {"encoder": {"layers": 2, "max_length": 9}}}, "b": {}}
+    params = validate(Params, values)
+    encoders = [params.settings_for(*which).encoder for which in ((None, "b"), (None, "a"), ("x", "a"))]
+    assert [(each.layers, each.max_length, each.frozen_layers) for each in encoders] == [
+        (12, 128, 1),
+        (2, 9, 1),
+        (3, 9, 1),
+    ]
 
 
 def test_a_corpus_overrides_only_its_own_split():

@@ -31,8 +31,9 @@ def test_a_preset_keeps_every_comment_and_names_real_corpora(name, params_file):
 
 
 def test_nothing_of_one_preset_outlives_the_next(params_file):
-    for name in ("paper", "public", "sample"):
+    for name in ("paper", "baselines", "ablations", "public", "sample"):
         apply_preset(name, params_file)
+        assert comments(params_file) == comments(ROOT / "params.yaml")
         written = load_params(params_file)
         assert written == Params.model_validate(preset_values(name) | {"variants": written.variants})
 

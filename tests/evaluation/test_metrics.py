@@ -1,46 +1,15 @@
 import warnings
-from itertools import compress
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn import metrics as sklearn
+from toy_runs import SIGMOID, random_run, run_of
 
 from fenlei.config.params import Run
 from fenlei.evaluation import tables
 from fenlei.evaluation.decisions import DecisionRule, tune_rule
 from fenlei.evaluation.metrics import Outcome
 from fenlei.evaluation.plots import write_plots
-from fenlei.evaluation.scores import Epoch, RunScores
-
-COUNTS = {"财经": 50, "體育": 30, "科技": 10, "$宠物^_$": 2}
-SIGMOID = DecisionRule([0.5] * 4, at_least_one=False)
-
-
-def run_of(labels, scores, rule, typo_scores=None):
-    typo_scores = scores if typo_scores is None else typo_scores
-    rows = pd.DataFrame({"labels": labels, "scores": list(scores), "typo_scores": list(typo_scores)})
-    table = pd.concat([rows.assign(split=part) for part in ("dev", "test")], ignore_index=True)
-    return RunScores(COUNTS, rule, [Epoch(1, 1.0, 1.0, 0.5)], "CPU", 1.0, table)
-
-
-def random_run(seed, multi_label):
-    random = np.random.default_rng(seed)
-    truth = (
-        random.random((200, 4)) < 0.3 if multi_label else np.eye(4, dtype=bool)[random.integers(4, size=200)]
-    )
-    scores, typo_scores = (
-        np.clip(0.3 * truth + 0.7 * random.random(truth.shape), 0.01, 0.99) for _ in range(2)
-    )
-    if not multi_label:
-        scores /= scores.sum(axis=1, keepdims=True)
-    labels = [tuple(compress(COUNTS, row)) for row in truth]
-    return (
-        run_of(labels, scores, SIGMOID if multi_label else DecisionRule(), typo_scores),
-        truth,
-        scores,
-        typo_scores,
-    )
 
 
 @pytest.mark.parametrize("multi_label", [True, False])
@@ -57,6 +26,15 @@ def test_metrics_agree_with_scikit_learn(multi_label):
             "tail_f1": sklearn.f1_score(truth, given, average="macro", labels=[2, 3]),
             "accuracy": sklearn.accuracy_score(truth, given),
             "typo_f1": sklearn.f1_score(truth, typo_given, average="micro"),
+            "precision": sklearn.precision_score(truth, given, average="micro"),
+            "recall": sklearn.recall_score(truth, given, average="micro"),
+            "hamming_loss": sklearn.hamming_loss(truth, given),
+            **{
+                f"precision_at_{k}": np.mean(
+                    [row[np.argsort(-each)[:k]].mean() for row, each in zip(truth, scores, strict=True)]
+                )
+                for k in (1, 3)
+            },
         }
     )
     per_label = outcome.per_label()[["precision", "recall", "f1", "support"]].to_numpy().T
@@ -66,6 +44,8 @@ def test_metrics_agree_with_scikit_learn(multi_label):
         np.testing.assert_allclose(outcome.confusion().sum(axis=1), truth.sum(axis=0), rtol=1e-5)
     else:
         assert outcome.loss() == pytest.approx(sklearn.log_loss(truth, scores))
+        top_three = sklearn.top_k_accuracy_score(truth.argmax(axis=1), scores, k=3)
+        assert outcome.metrics()["precision_at_3"] == pytest.approx(top_three / 3)
         expected = sklearn.confusion_matrix(truth.argmax(axis=1), given.argmax(axis=1))
         np.testing.assert_array_equal(outcome.confusion()[:, :-1], expected)
 
@@ -80,6 +60,14 @@ def test_an_absent_label_is_left_out_and_an_unseen_one_is_a_miss():
         "accuracy": 0.6667,
         "typo_f1": 0.6667,
     }
+
+
+def test_the_surest_mistakes_come_first():
+    scores = np.array([[0.9, 0.6, 0, 0], [0.9, 0, 0, 0], [0.9, 0.05, 0, 0], [0.9, 0, 0.8, 0]])
+    run = run_of([("财经",), ("财经",), ("财经", "體育"), ("财经",)], scores, SIGMOID)
+    worst = Outcome(run, "test").confident_mistakes(5)
+    assert worst["id"].tolist() == ["test2", "test3", "test0"]
+    assert worst["given"].tolist() == [("财经",), ("财经", "科技"), ("财经", "體育")]
 
 
 def test_tables_average_seeds_and_keep_variants_apart():
@@ -123,6 +111,7 @@ def test_plots_have_a_glyph_for_every_chinese_label(tmp_path):
         )
     assert {path.name for path in (tmp_path / "语料").iterdir()} == {
         "ablation.png",
+        "ablation_curves.png",
         "curves.png",
         "pinyin_gan_confusion.png",
         "pinyin_gan_frequency_f1.png",

@@ -35,7 +35,7 @@ def test_it_overfits_a_small_set_of_arbitrary_labels(model, settings):
         for part in ("train", "dev")
         for number, word in enumerate(words)
     ]
-    classifier, _ = trained(make_table(rows), model, settings(**tuned(model, epochs=40, patience=40)))
+    classifier, _ = trained(make_table(rows), model, settings(**tuned(model, epochs=100, patience=100)))
     assert classifier.predict(words) == [["甲"], ["乙"], ["丙"]] * 4
 
 

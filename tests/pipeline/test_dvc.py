@@ -14,6 +14,7 @@ import yaml
 from dvc.repo import Repo
 from support import ROOT, TINY, dialogues, texts
 
+import fenlei
 from fenlei.config.params import load_params, merge
 from fenlei.config.presets import PRESETS, apply_preset, preset_values
 from fenlei.files import read_json
@@ -27,6 +28,7 @@ ENVIRONMENT = os.environ | {
     },
 }
 METRICS = ["micro_f1", "macro_f1", "tail_f1", "accuracy", "typo_f1"]
+UNTRAINING = {"run_settings", "evaluate", "audit", "report"}
 
 
 def run(folder, command, succeeds=True):
@@ -59,9 +61,19 @@ def project(tmp_path_factory, tiny_bert):
     params = merge(preset_values("sample"), merge(TINY, {"encoder": {"name": str(tiny_bert)}})) | {
         "corpora": {"titles": {"file": "titles.csv"}, "chats": {"file": "chats.csv"}},
         "runs": {"pinyin_gan": ["titles"], "hman": ["titles"], "hcnngru": ["chats"]},
-        "ablations": {"corpora": ["titles"], "variants": ["short"]},
-        "variants": {"short": {"encoder": {"max_length": 6}}},
+        "baselines": ["titles/svm", "chats/bert_context"],
+        "ablations": {
+            "corpora": ["titles"],
+            "variants": ["short"],
+            "hman": {"corpora": ["titles"], "variants": ["stopped"]},
+            "hcnngru": {"corpora": [], "variants": []},
+        },
+        "variants": {
+            "short": {"encoder": {"max_length": 6}},
+            "stopped": {"model": "hman", "clean": {"stop_words": "stop.txt"}},
+        },
     }
+    (folder / "data" / "sample" / "stop.txt").write_text("足球\n股票\n芯片\n", encoding="utf-8")
     (folder / "params.yaml").write_text(yaml.safe_dump(params))
     for command in ("dvc repro", "git add .", "git commit -m baseline"):
         run(folder, command)
@@ -86,8 +98,8 @@ def test_the_tables_have_their_documented_shape(project):
         read_json(project / "metrics" / f"{name}.json") for name in ("summary", "dev", "ablation")
     )
     assert {corpus: list(models) for corpus, models in summary.items()} == {
-        "titles": ["pinyin_gan", "hman"],
-        "chats": ["hcnngru"],
+        "titles": ["pinyin_gan", "hman", "svm"],
+        "chats": ["hcnngru", "bert_context"],
     }
     assert list(summary["chats"]["hcnngru"]) == METRICS
     assert list(dev["chats"]["hcnngru"]) == [*METRICS, "loss"]
@@ -96,7 +108,7 @@ def test_the_tables_have_their_documented_shape(project):
 
 
 def test_git_gets_metrics_and_plots_but_no_corpus_text_or_weights(project):
-    tracked = run(project, "git ls-files data models metrics plots").split()
+    tracked = run(project, "git ls-files data models metrics plots reports").split()
     assert {"metrics/summary.json", "metrics/per_label.json", "plots/titles/ablation.png"} <= set(tracked)
     assert all(name.startswith(("data/sample/", "metrics/", "plots/")) for name in tracked)
 
@@ -114,15 +126,51 @@ def test_plots_show(project):
 
 def test_a_sampler_experiment_retrains_only_the_gan_and_shows_in_the_diff(edited):
     output = run(edited, "dvc exp run -S sampler.easy_ratio=0.5")
-    assert stages_run(output) == {"train_pinyin_gan@titles-0", "ablate@titles-short-0", "evaluate"}
-    diff = run(edited, "dvc metrics diff")
-    assert "titles.pinyin_gan.loss" in diff
+    assert stages_run(output) - UNTRAINING == {"train_pinyin_gan@titles-0", "ablate@titles-short-0"}
+    diff = run(edited, "dvc metrics diff --md")
+    assert re.search(r"\| metrics/dev.json +\| titles.pinyin_gan.loss +\|", diff)
     assert "hman" not in diff
 
 
 @pytest.mark.parametrize(
+    ("change", "stages"),
+    [
+        ("svm.cost=[5]", {"train_baseline@titles/svm-0"}),
+        ("bert.epochs=1", {"train_baseline@chats/bert_context-0"}),
+    ],
+)
+def test_a_baselines_setting_retrains_it_alone(edited, change, stages):
+    assert stages_run(run(edited, f"dvc exp run -S {change}")) - UNTRAINING == stages
+
+
+def test_a_variant_with_stop_words_loses_them_and_the_full_model_keeps_them(project):
+    full, stopped = (
+        fenlei.load(project / "models" / "titles" / name / "seed0") for name in ("hman", "stopped")
+    )
+    assert ("足球" in full.featurizer.vocabulary, "足球" in stopped.featurizer.vocabulary) == (True, False)
+    assert stopped.cleaner.clean("今天足球比赛") == "今天比赛"
+
+
+def test_a_clone_pulls_the_outputs_from_a_remote_and_has_nothing_to_run(edited, tmp_path):
+    run(edited, f"dvc remote add --default shared {tmp_path / 'remote'}")
+    run(edited, "dvc push")
+    run(tmp_path, f"git clone {edited} clone")
+    clone = tmp_path / "clone"
+    shutil.copy(edited / ".dvc" / "config", clone / ".dvc" / "config")
+    run(clone, "dvc pull")
+    assert changed_stages(clone) == set()
+    assert (clone / "reports/report.html").read_bytes() == (edited / "reports/report.html").read_bytes()
+    assert fenlei.load(clone / "models/titles/svm/seed0").predict(["足球比赛"]) == [["体育"]]
+
+
+@pytest.mark.parametrize(
     ("path", "stages"),
-    [("cli/app.py", set()), ("config/presets/paper.yaml", set()), ("evaluation/metrics.py", {"evaluate"})],
+    [
+        ("cli/app.py", set()),
+        ("config/presets/paper.yaml", set()),
+        ("evaluation/metrics.py", {"evaluate", "audit", "report"}),
+        ("report/formats.py", {"report"}),
+    ],
 )
 def test_editing_code_that_training_does_not_use_retrains_nothing(edited, path, stages):
     with (edited / "src" / "fenlei" / path).open("a") as source:
@@ -132,9 +180,9 @@ def test_editing_code_that_training_does_not_use_retrains_nothing(edited, path, 
 
 def test_a_stale_run_stays_out_of_the_tables(edited):
     params = yaml.safe_load((edited / "params.yaml").read_text())
-    (edited / "params.yaml").write_text(yaml.safe_dump(merge(params, {"runs": {"hman": []}})))
-    assert stages_run(run(edited, "dvc repro")) == {"evaluate"}
-    assert list(read_json(edited / "metrics" / "summary.json")["titles"]) == ["pinyin_gan"]
+    (edited / "params.yaml").write_text(yaml.safe_dump(params | {"baselines": []}))
+    assert stages_run(run(edited, "dvc repro")) == UNTRAINING
+    assert list(read_json(edited / "metrics" / "summary.json")["titles"]) == ["pinyin_gan", "hman"]
 
 
 def test_an_unknown_key_stops_the_first_stage(tmp_path):
@@ -164,18 +212,20 @@ def test_every_preset_gives_a_pipeline_whose_runs_all_reach_evaluate(preset, tmp
         assert len(list(graph.successors(stages["evaluate"]))) == len(params.listed_runs()) * len(
             params.seeds
         )
-        assert len(stages) == 4 * len(params.corpora) + len(params.listed_runs()) * len(params.seeds) + 1
+        assert len(stages) == 4 * len(params.corpora) + len(params.listed_runs()) * len(params.seeds) + 4
         for stage in stages.values():
             for dependency in stage.params:
-                assert set(dependency.read_params(flatten=False)) == {
+                assert set(dependency.read_params(flatten=False)) >= {
                     key.split(".")[0] for key in dependency.params
                 }
 
 
 def test_a_stage_depends_on_the_code_that_it_imports():
     # These check values or report errors, and decide no output.
-    plumbing = {"fenlei", "fenlei.errors", "fenlei.files", "fenlei.config.params", "fenlei.config.settings"}
-    graph = grimp.build_graph("fenlei", cache_dir=None)
+    plumbing = {"fenlei", "fenlei.errors", "fenlei.files", "fenlei.config"} | {
+        f"fenlei.config.{name}" for name in ("params", "settings", "sections", "baselines", "layout")
+    }
+    graph = grimp.build_graph("fenlei", cache_dir=None, exclude_type_checking_imports=True)
     for name, stage in yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].items():
         stage = stage.get("do", stage)
         script = (ROOT / stage["cmd"].split()[1]).read_text(encoding="utf-8")

@@ -1,5 +1,6 @@
 """params.yaml as a whole: the settings, and which runs the pipeline makes."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,10 +33,16 @@ def _distinct(items: list[Any]) -> list[Any]:
     return items
 
 
+def _has_both_names(entry: str) -> str:
+    if not re.fullmatch(r"[\w-]+/\w+", entry):
+        raise ValueError(f"write it as CORPUS/MODEL, not {entry!r}")
+    return entry
+
+
 # Names become folders and shell arguments.
 Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 Names = Annotated[list[Name], AfterValidator(_distinct)]
-CorpusAndModel = Annotated[str, Field(pattern=r"^\w[\w-]*/\w+$")]
+CorpusAndModel = Annotated[str, AfterValidator(_has_both_names)]
 
 
 class Split(Section):
@@ -163,7 +170,7 @@ class Params(Settings):
 
     def _check_variant(self, variant: str) -> None:
         key, model = f"variants.{variant}", self._model_of(variant)
-        if variant in (*Runs.model_fields, *(run.model for run in self.baseline_runs())):
+        if variant in (*Settings.model_fields, *(run.model for run in self.baseline_runs())):
             raise ValueError(f"{key}: a variant cannot take a model's name")
         if model not in list(_VARIANT_SECTIONS):
             raise ValueError(f"{key}.model: choose from {', '.join(_VARIANT_SECTIONS)}, not {model!r}")

@@ -29,6 +29,7 @@ def apply_preset(name: str, path: Path) -> None:
     values = preset_values(name)
     yaml = YAML()
     yaml.width = 4096
+    yaml.indent(sequence=4, offset=2)
     yaml.representer.add_representer(
         type(None), lambda representer, _: representer.represent_scalar("tag:yaml.org,2002:null", "null")
     )
@@ -36,6 +37,7 @@ def apply_preset(name: str, path: Path) -> None:
     if not isinstance(document, CommentedMap):
         raise FenleiError(f"{path} does not hold keys and values")
     _replace_corpora(document, values.pop("corpora"))
+    _replace_baselines(document, values.pop("baselines"))
     _update(document, values)
     try:
         validate(Params, document)
@@ -65,6 +67,19 @@ def _replace_corpora(document: CommentedMap, wanted: Mapping[str, Any]) -> None:
     corpora.update({name: _on_one_line(entry) for name, entry in wanted.items()})
     if following:
         corpora.ca.items[list(corpora)[-1]] = following
+
+
+def _replace_baselines(document: CommentedMap, wanted: list[str]) -> None:
+    """One a line. The comments that follow hang on the last item, or on the key of a one-line list."""
+    old, new = document.get("baselines"), CommentedSeq(wanted)
+    on_key = document.ca.items.pop("baselines", [None] * 4)[2]
+    on_item = old.ca.items.get(len(old) - 1, [None])[0] if isinstance(old, CommentedSeq) else None
+    if wanted:
+        new.ca.items[len(wanted) - 1] = [on_item or on_key, None, None, None]
+    else:
+        new.fa.set_flow_style()
+        document.ca.items["baselines"] = [None, None, on_item or on_key, None]
+    document["baselines"] = new
 
 
 def _on_one_line(value: Any) -> Any:
