@@ -263,7 +263,7 @@ xml_cnn:
   max_vocabulary: 50000           # the most units kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
   word2vec_window: 5              # units of context on each side
-  token_dropout: 0.0              # share of units read as unknown in training
+  token_dropout: 0.1              # share of units read as unknown in training
   unit: word                      # word or character
   max_length: 500                 # units; a longer text is cut
   filter_widths: [2, 4, 8]        # the windows, in units
@@ -292,7 +292,7 @@ sgm:
   max_vocabulary: 50000           # the most units kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
   word2vec_window: 5              # units of context on each side
-  token_dropout: 0.0              # share of units read as unknown in training
+  token_dropout: 0.1              # share of units read as unknown in training
   unit: word                      # word or character
   max_length: 500                 # units; a longer text is cut
   encoder_size: 64                # of each direction of the LSTM
@@ -308,7 +308,7 @@ textcnn:
   patience: 10                    # stop after this many epochs with no gain on dev
   batch_size: 16                  # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
-  learning_rate: 0.001            # AdamW's peak rate
+  learning_rate: 0.002            # AdamW's peak rate
   warmup: 0.1                     # share of the steps over which the rate rises
   schedule: linear                # after the warm-up: linear (down to 0) or constant
   weight_decay: 0.01              # on matrices only; 0 gives plain Adam
@@ -323,7 +323,7 @@ textcnn:
   max_vocabulary: 50000           # the most units kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
   word2vec_window: 5              # units of context on each side
-  token_dropout: 0.0              # share of units read as unknown in training
+  token_dropout: 0.1              # share of units read as unknown in training
   unit: word                      # word or character
   max_length: 1000                # units; a longer text is cut
   filter_widths: [3, 4, 5]        # the windows, in units
@@ -334,7 +334,7 @@ textrnn:
   patience: 10                    # stop after this many epochs with no gain on dev
   batch_size: 16                  # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
-  learning_rate: 0.001            # AdamW's peak rate
+  learning_rate: 0.003            # AdamW's peak rate
   warmup: 0.1                     # share of the steps over which the rate rises
   schedule: linear                # after the warm-up: linear (down to 0) or constant
   weight_decay: 0.01              # on matrices only; 0 gives plain Adam
@@ -349,7 +349,7 @@ textrnn:
   max_vocabulary: 50000           # the most units kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
   word2vec_window: 5              # units of context on each side
-  token_dropout: 0.0              # share of units read as unknown in training
+  token_dropout: 0.3              # share of units read as unknown in training
   unit: word                      # word or character
   max_length: 1000                # units; a longer text is cut
   hidden_size: 50                 # of each direction of the GRU

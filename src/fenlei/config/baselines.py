@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fenlei.config.sections import Embedded, PartialShare, Rate, Section, Size, Sizes, Training
+from fenlei.config.sections import Count, Embedded, PartialShare, Rate, Section, Size, Sizes, Training
 
 Unit = Literal["word", "character"]
 Rates = Annotated[list[Rate], Field(min_length=1)]
@@ -31,22 +31,27 @@ class Gudn(Training):
 class Flat(Embedded):
     """A model that reads a text as one sequence."""
 
+    patience: Size = 5
     dropout: PartialShare = 0.5
+    word2vec_epochs: Count = 10
+    token_dropout: PartialShare = 0.1
     unit: Unit = "word"
     max_length: Size = 1000
 
 
 class TextCnn(Flat):
+    learning_rate: Rate = 2e-3
     filter_widths: Sizes = Field(default=[3, 4, 5])
     filters: Size = 100
 
 
 class TextRnn(Flat):
+    learning_rate: Rate = 3e-3
+    token_dropout: PartialShare = 0.3
     hidden_size: Size = 100
 
 
 class XmlCnn(Flat):
-    learning_rate: Rate = 5e-4
     max_length: Size = 500
     filter_widths: Sizes = Field(default=[2, 4, 8])
     filters: Size = 128

@@ -13,3 +13,4 @@ ablations:
   variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator]
   hman: {corpora: [fudan], variants: [local_weight_0, local_weight_80, local_weight_100]}
   hcnngru: {corpora: [crosswoz], variants: [no_context, gru_encoder, lstm_encoder, attention_readout]}
+hman: {epochs: 5}

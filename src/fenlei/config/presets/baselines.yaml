@@ -1,12 +1,40 @@
 # Every baseline table on real corpora, with BERT cut to what a CPU can train.
+# A corpus's settings for the models without BERT are the best on dev of a few that were tried.
 corpora:
-  divorce: {settings: {encoder: {layers: 2, learning_rate: 2.0e-4}}}
-  toutiao: {settings: {pinyin_gan: {epochs: 2}, bert: {epochs: 2}}}
+  divorce:
+    settings:
+      encoder: {layers: 2, learning_rate: 0.0002}
+      xml_cnn: {epochs: 14, unit: character}
+      sgm: {epochs: 8}
+  toutiao:
+    settings:
+      pinyin_gan: {epochs: 2}
+      bert: {epochs: 2}
+      hman: {patience: 5, min_count: 1, word2vec_epochs: 60, word2vec_window: 10}
+      textcnn: {epochs: 8, word2vec_epochs: 30, unit: character}
+      textrnn: {epochs: 8, learning_rate: 0.002, word2vec_epochs: 30, token_dropout: 0.1, unit: character}
   tnews: {}
-  fudan: {settings: {svm: {longest_ngram: 2}}}
-  companies: {}
-  companies_level2: {}
-  crosswoz: {settings: {encoder: {layers: 4}}}
+  fudan:
+    settings:
+      svm: {longest_ngram: 2}
+      hman: {epochs: 5}
+      textcnn: {epochs: 8, learning_rate: 0.001, word2vec_epochs: 3, token_dropout: 0.0}
+      textrnn: {epochs: 5, word2vec_epochs: 3}
+  companies:
+    settings:
+      hman: {epochs: 12, patience: 5, learning_rate: 0.001, word2vec_epochs: 15, token_dropout: 0.0}
+      textcnn: {epochs: 12, learning_rate: 0.003, word2vec_epochs: 15, token_dropout: 0.3}
+      textrnn: {epochs: 12, word2vec_epochs: 15}
+  companies_level2:
+    settings:
+      hman: {epochs: 12, patience: 5, word2vec_epochs: 15}
+      textcnn: {epochs: 12, unit: character}
+      textrnn: {epochs: 8, word2vec_epochs: 3}
+  crosswoz:
+    settings:
+      encoder: {layers: 2, learning_rate: 0.0002}
+      bert: {epochs: 4, batch_size: 16}
+      textcnn: {epochs: 20, dropout: 0.3, word2vec_epochs: 5, token_dropout: 0.0, unit: character, filter_widths: [2, 3, 4]}
 runs:
   pinyin_gan: [divorce, toutiao]
   hman: [toutiao, fudan, companies, companies_level2]
