@@ -212,8 +212,8 @@ stages:
 
   ablate_hman:
     matrix:
-      corpus: ${ablations.hman.corpora}
-      variant: ${ablations.hman.variants}
+      corpus: ${ablations_hman.corpora}
+      variant: ${ablations_hman.variants}
       seed: ${seeds}
     cmd: python stages/train.py ${item.corpus}/${item.variant} ${item.seed}
     deps: &ablating
@@ -239,8 +239,8 @@ stages:
 
   ablate_hcnngru:
     matrix:
-      corpus: ${ablations.hcnngru.corpora}
-      variant: ${ablations.hcnngru.variants}
+      corpus: ${ablations_hcnngru.corpora}
+      variant: ${ablations_hcnngru.variants}
       seed: ${seeds}
     cmd: python stages/train.py ${item.corpus}/${item.variant} ${item.seed}
     deps: *ablating
@@ -259,7 +259,7 @@ stages:
       - ${src}/config/params.py
       - ${src}/corpus/table.py
       - ${src}/evaluation
-    params: [seeds, runs, baselines, ablations, statistics]
+    params: [seeds, runs, baselines, ablations, ablations_hman, ablations_hcnngru, statistics]
     outs:
       # Not metrics, or their hundreds of figures would bury the rest in `dvc metrics diff`.
       - metrics/per_label.json: {cache: false}
@@ -283,7 +283,7 @@ stages:
       - ${src}/config/params.py
       - ${src}/corpus
       - ${src}/evaluation
-    params: [corpora, seeds, runs, baselines, ablations]
+    params: [corpora, seeds, runs, baselines, ablations, ablations_hman, ablations_hcnngru]
     outs:
       - metrics/audit.json: {cache: false}
 
@@ -303,6 +303,6 @@ stages:
       - ${src}/corpus/table.py
       - ${src}/evaluation
       - ${src}/report
-    params: [seeds, runs, baselines, ablations, statistics]
+    params: [seeds, runs, baselines, ablations, ablations_hman, ablations_hcnngru, statistics]
     outs:
       - reports

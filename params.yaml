@@ -46,12 +46,14 @@ baselines:
 ablations:
   corpora: [sample_titles]        # from runs.pinyin_gan
   variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator] # of pinyin_gan or bert
-  hman:
-    corpora: [sample_documents]   # from runs.hman
-    variants: [local_weight_0, local_weight_80, local_weight_100] # of hman
-  hcnngru:
-    corpora: [sample_dialogues]   # from runs.hcnngru
-    variants: [no_context, gru_encoder, lstm_encoder, attention_readout] # of hcnngru
+
+ablations_hman:
+  corpora: [sample_documents]     # from runs.hman
+  variants: [local_weight_0, local_weight_80, local_weight_100] # of hman
+
+ablations_hcnngru:
+  corpora: [sample_dialogues]     # from runs.hcnngru
+  variants: [no_context, gru_encoder, lstm_encoder, attention_readout] # of hcnngru
 
 # A variant is a named set of overrides. It is of pinyin_gan, unless `model` says bert, hman or hcnngru.
 variants:

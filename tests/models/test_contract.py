@@ -1,12 +1,15 @@
 """What every model must do."""
 
+import re
+
 import numpy as np
 import pytest
-from support import FOLLOW_UP, NEURAL, TOPICS, dialogues, enough_texts, texts, trained, tuned
+from support import FOLLOW_UP, NEURAL, ROOT, TOPICS, dialogues, enough_texts, texts, trained, tuned
 
 import fenlei
 from fenlei.classifier.storage import save_classifier
 from fenlei.corpus.table import Example, make_table
+from fenlei.models import registry
 from fenlei.models.registry import MODELS
 
 CASES = [(model, multi_label) for model in MODELS for multi_label in (False, True)]
@@ -48,6 +51,17 @@ def test_it_trains_with_an_empty_text_a_row_without_labels_and_a_label_that_is_r
     classifier, _ = trained(table, model, settings())
     assert np.isfinite(classifier.predict_proba(["", "足球"])).all()
     assert not classifier.rule.at_least_one
+
+
+def test_the_manuals_new_model_trains_saves_and_loads(settings, tmp_path, monkeypatch):
+    manual = (ROOT / "docs" / "baselines.md").read_text(encoding="utf-8")
+    source, line = re.findall(r"(?s)```python\n(.*?)```", manual)
+    (tmp_path / "fasttext.py").write_text(source)
+    monkeypatch.setattr(fenlei.models, "__path__", [*fenlei.models.__path__, str(tmp_path)])
+    exec(line, table := dict(vars(registry)))
+    monkeypatch.setitem(MODELS, "fasttext", table["MODELS"]["fasttext"])
+    save_classifier(trained(texts(), "fasttext", settings(textcnn={"epochs": 20}))[0], tmp_path / "model")
+    assert fenlei.load(tmp_path / "model").predict(["足球比赛", "股票基金"]) == [["体育"], ["财经"]]
 
 
 def test_it_knows_which_texts_its_length_limit_cuts(case):

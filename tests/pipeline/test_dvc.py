@@ -62,12 +62,9 @@ def project(tmp_path_factory, tiny_bert):
         "corpora": {"titles": {"file": "titles.csv"}, "chats": {"file": "chats.csv"}},
         "runs": {"pinyin_gan": ["titles"], "hman": ["titles"], "hcnngru": ["chats"]},
         "baselines": ["titles/svm", "chats/bert_context"],
-        "ablations": {
-            "corpora": ["titles"],
-            "variants": ["short"],
-            "hman": {"corpora": ["titles"], "variants": ["stopped"]},
-            "hcnngru": {"corpora": [], "variants": []},
-        },
+        "ablations": {"corpora": ["titles"], "variants": ["short"]},
+        "ablations_hman": {"corpora": ["titles"], "variants": ["stopped"]},
+        "ablations_hcnngru": {"corpora": [], "variants": []},
         "variants": {
             "short": {"encoder": {"max_length": 6}},
             "stopped": {"model": "hman", "clean": {"stop_words": "stop.txt"}},
@@ -218,6 +215,18 @@ def test_every_preset_gives_a_pipeline_whose_runs_all_reach_evaluate(preset, tmp
                 assert set(dependency.read_params(flatten=False)) >= {
                     key.split(".")[0] for key in dependency.params
                 }
+
+
+def test_the_manuals_recipe_for_ones_own_corpus_gives_a_pipeline(tmp_path):
+    apply_preset("public", copy_project(tmp_path) / "params.yaml")
+    recipe = re.search(r"(?s)```yaml\n(.*?)```", (ROOT / "docs" / "corpora.md").read_text(encoding="utf-8"))[
+        1
+    ]
+    params = yaml.safe_load((tmp_path / "params.yaml").read_text(encoding="utf-8")) | yaml.safe_load(recipe)
+    (tmp_path / "params.yaml").write_text(yaml.safe_dump(params))
+    assert [run.name for run in load_params(tmp_path / "params.yaml").listed_runs()] == ["pinyin_gan", "svm"]
+    with Repo(str(tmp_path)) as repo:
+        assert "train_baseline@tickets/svm-0" in {stage.name for stage in repo.index.stages}
 
 
 def test_a_stage_depends_on_the_code_that_it_imports():

@@ -24,6 +24,7 @@ _VARIANT_SECTIONS = {
     "hman": ("hman", "clean"),
     "hcnngru": ("hcnngru", "clean"),
 }
+_ABLATED = {"ablations": "pinyin_gan", "ablations_hman": "hman", "ablations_hcnngru": "hcnngru"}
 _RUNTIME_KEYS = ("device", "precision", "deterministic", "checkpoint_seconds")
 
 
@@ -72,19 +73,9 @@ class Runs(Section):
     hcnngru: Names = Field(default_factory=list)
 
 
-class Grid(Section):
+class Ablations(Section):
     corpora: Names = Field(default_factory=list)
     variants: Names = Field(default_factory=list)
-
-
-class Ablations(Grid):
-    """Its own corpora and variants are pinyin_gan's."""
-
-    hman: Grid = Grid()
-    hcnngru: Grid = Grid()
-
-    def by_model(self) -> dict[str, Grid]:
-        return {"pinyin_gan": self, "hman": self.hman, "hcnngru": self.hcnngru}
 
 
 class Statistics(Section):
@@ -122,6 +113,8 @@ class Params(Settings):
     runs: Runs = Runs()
     baselines: Annotated[list[CorpusAndModel], AfterValidator(_distinct)] = Field(default_factory=list)
     ablations: Ablations = Ablations()
+    ablations_hman: Ablations = Ablations()
+    ablations_hcnngru: Ablations = Ablations()
     variants: dict[Name, Overrides] = Field(default_factory=dict)
     statistics: Statistics = Statistics()
 
@@ -129,9 +122,9 @@ class Params(Settings):
         main = [Run(corpus, model) for model, corpora in self.runs for corpus in corpora]
         variants = [
             self.run_named(corpus, variant)
-            for grid in self.ablations.by_model().values()
-            for corpus in grid.corpora
-            for variant in grid.variants
+            for key in _ABLATED
+            for corpus in getattr(self, key).corpora
+            for variant in getattr(self, key).variants
         ]
         return main + self.baseline_runs() + variants
 
@@ -170,7 +163,7 @@ class Params(Settings):
 
     def _check_variant(self, variant: str) -> None:
         key, model = f"variants.{variant}", self._model_of(variant)
-        if variant in (*Settings.model_fields, *(run.model for run in self.baseline_runs())):
+        if variant in (*Runs.model_fields, *(run.model for run in self.baseline_runs())):
             raise ValueError(f"{key}: a variant cannot take a model's name")
         if model not in list(_VARIANT_SECTIONS):
             raise ValueError(f"{key}.model: choose from {', '.join(_VARIANT_SECTIONS)}, not {model!r}")
@@ -193,8 +186,8 @@ class Params(Settings):
             _require_listed("baselines", [run.corpus], "corpora", corpora)
             if run.is_main:
                 raise ValueError(f"baselines: {run.model} is a main model, and belongs under runs")
-        for model, grid in self.ablations.by_model().items():
-            key = "ablations" if grid is self.ablations else f"ablations.{model}"
+        for key, model in _ABLATED.items():
+            grid: Ablations = getattr(self, key)
             _require_listed(f"{key}.corpora", grid.corpora, f"runs.{model}", getattr(self.runs, model))
             _require_listed(f"{key}.variants", grid.variants, "variants", list(self.variants))
             for variant in grid.variants:

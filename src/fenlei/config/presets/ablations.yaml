@@ -7,10 +7,9 @@ runs:
   pinyin_gan: []
   hman: [fudan]
   hcnngru: [crosswoz]
-baselines: []
 ablations:
   corpora: []
   variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator]
-  hman: {corpora: [fudan], variants: [local_weight_0, local_weight_80, local_weight_100]}
-  hcnngru: {corpora: [crosswoz], variants: [no_context, gru_encoder, lstm_encoder, attention_readout]}
+ablations_hman: {corpora: [fudan], variants: [local_weight_0, local_weight_80, local_weight_100]}
+ablations_hcnngru: {corpora: [crosswoz], variants: [no_context, gru_encoder, lstm_encoder, attention_readout]}
 hman: {epochs: 5}

@@ -18,8 +18,8 @@ baselines: [
 ablations:
   corpora: [sample_titles]
   variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator]
-  hman: {corpora: [sample_documents], variants: [local_weight_0, local_weight_80, local_weight_100]}
-  hcnngru: {corpora: [sample_dialogues], variants: [no_context, gru_encoder, lstm_encoder, attention_readout]}
+ablations_hman: {corpora: [sample_documents], variants: [local_weight_0, local_weight_80, local_weight_100]}
+ablations_hcnngru: {corpora: [sample_dialogues], variants: [no_context, gru_encoder, lstm_encoder, attention_readout]}
 clean: {user_dictionary: user_dictionary.txt}
 encoder: {layers: 2, max_length: 32, learning_rate: 2.0e-4}
 pinyin_gan: {epochs: 4, batch_size: 16, learning_rate: 3.0e-3, generator_share: 0.5}
