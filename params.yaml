@@ -121,7 +121,7 @@ sampler:
   score_clip: 0.01                # scores are clipped this far from 0 and 1
 
 pinyin_gan:
-  epochs: 4                       # the most passes over train
+  epochs: 3                       # the most passes over train
   patience: 3                     # stop after this many epochs with no gain on dev
   batch_size: 16                  # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
@@ -150,11 +150,11 @@ pinyin_gan:
 
 # The han baseline has these settings too, but no local attention.
 hman:
-  epochs: 20                      # the most passes over train
-  patience: 10                    # stop after this many epochs with no gain on dev
+  epochs: 12                      # the most passes over train
+  patience: 12                    # stop after this many epochs with no gain on dev
   batch_size: 8                   # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
-  learning_rate: 0.003            # AdamW's peak rate
+  learning_rate: 0.01             # AdamW's peak rate
   warmup: 0.1                     # share of the steps over which the rate rises
   schedule: linear                # after the warm-up: linear (down to 0) or constant
   weight_decay: 0.01              # on matrices only; 0 gives plain Adam
@@ -164,7 +164,7 @@ hman:
   label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
   typo_rate: 0.0                  # share of characters replaced by homophones in training
   typo_share: 0.5                 # share of the sentences that get those typos
-  embedding_size: 200             # size of a word vector
+  embedding_size: 64              # size of a word vector
   min_count: 2                    # a rarer word is unknown
   max_vocabulary: 50000           # the most words kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
@@ -176,11 +176,11 @@ hman:
   max_words: 40                   # a longer sentence goes on as another
 
 hcnngru:
-  epochs: 20                      # the most passes over train
+  epochs: 15                      # the most passes over train
   patience: 10                    # stop after this many epochs with no gain on dev
   batch_size: 64                  # turns in a forward pass, in whole dialogues
   accumulation: 1                 # forward passes in an optimiser step
-  learning_rate: 0.002            # AdamW's peak rate
+  learning_rate: 0.006            # AdamW's peak rate
   warmup: 0.1                     # share of the steps over which the rate rises
   schedule: linear                # after the warm-up: linear (down to 0) or constant
   weight_decay: 0.01              # on matrices only; 0 gives plain Adam
@@ -190,7 +190,7 @@ hcnngru:
   label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
   typo_rate: 0.0                  # share of characters replaced by homophones in training
   typo_share: 0.5                 # share of the turns that get those typos
-  embedding_size: 150             # size of a character vector
+  embedding_size: 64              # size of a character vector
   min_count: 2                    # a rarer character is unknown
   max_vocabulary: 50000           # the most characters kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
@@ -199,16 +199,16 @@ hcnngru:
   max_length: 100                 # characters; a longer turn is cut
   turn_encoder: cnn               # cnn, or gru or lstm with attention
   filter_widths: [2, 3, 4]        # the CNN's windows, in characters
-  filters: 100                    # for each width
-  attention_size: 100             # for the recurrent turn encoders and the attention readout
-  hidden_size: 201                # of the GRU over turns, and of a recurrent turn encoder
+  filters: 32                     # for each width
+  attention_size: 32              # for the recurrent turn encoders and the attention readout
+  hidden_size: 64                 # of the GRU over turns, and of a recurrent turn encoder
   speaker_size: 16                # size of a speaker vector; 0 turns it off
   context: true                   # false classifies each turn alone
   readout: last                   # last (the GRU's state) or attention (over the turns so far)
 
 # The baselines, from here on. bert_context has these settings too.
 bert:
-  epochs: 4                       # the most passes over train
+  epochs: 3                       # the most passes over train
   patience: 3                     # stop after this many epochs with no gain on dev
   batch_size: 16                  # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
@@ -228,7 +228,7 @@ bert_context:
   turns: 3                        # earlier turns that are read, within encoder.max_length
 
 gudn:
-  epochs: 4                       # the most passes over train
+  epochs: 3                       # the most passes over train
   patience: 3                     # stop after this many epochs with no gain on dev
   batch_size: 16                  # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
@@ -246,11 +246,11 @@ gudn:
   feature_size: 768               # size of the vector that the labels' names guide
 
 xml_cnn:
-  epochs: 12                      # the most passes over train
+  epochs: 10                      # the most passes over train
   patience: 10                    # stop after this many epochs with no gain on dev
   batch_size: 16                  # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
-  learning_rate: 0.002            # AdamW's peak rate
+  learning_rate: 0.005            # AdamW's peak rate
   warmup: 0.1                     # share of the steps over which the rate rises
   schedule: linear                # after the warm-up: linear (down to 0) or constant
   weight_decay: 0.01              # on matrices only; 0 gives plain Adam
@@ -260,18 +260,18 @@ xml_cnn:
   label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
   typo_rate: 0.0                  # share of characters replaced by homophones in training
   typo_share: 0.5                 # share of the texts that get those typos
-  embedding_size: 200             # size of a unit vector
+  embedding_size: 64              # size of a unit vector
   min_count: 2                    # a rarer unit is unknown
   max_vocabulary: 50000           # the most units kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
   word2vec_window: 5              # units of context on each side
   token_dropout: 0.1              # share of units read as unknown in training
-  unit: word                      # word or character
+  unit: character                 # word or character
   max_length: 500                 # units; a longer text is cut
   filter_widths: [2, 4, 8]        # the windows, in units
-  filters: 128                    # for each width
+  filters: 32                     # for each width
   chunks: 2                       # parts of a text that are pooled apart
-  bottleneck_size: 512            # of the layer before the outputs
+  bottleneck_size: 128            # of the layer before the outputs
 
 # seq2set is first trained with these settings too.
 sgm:
@@ -279,26 +279,26 @@ sgm:
   patience: 10                    # stop after this many epochs with no gain on dev
   batch_size: 16                  # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
-  learning_rate: 0.005            # AdamW's peak rate
+  learning_rate: 0.01             # AdamW's peak rate
   warmup: 0.1                     # share of the steps over which the rate rises
   schedule: linear                # after the warm-up: linear (down to 0) or constant
   weight_decay: 0.01              # on matrices only; 0 gives plain Adam
   clip_norm: 10.0                 # the largest gradient norm
-  dropout: 0.5                    # on the embeddings and before the outputs
+  dropout: 0.2                    # on the embeddings and before the outputs
   focal_gamma: 0.0                # how much easy examples are discounted; 0 turns it off
   label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
   typo_rate: 0.0                  # share of characters replaced by homophones in training
   typo_share: 0.5                 # share of the texts that get those typos
-  embedding_size: 200             # size of a unit vector
+  embedding_size: 64              # size of a unit vector
   min_count: 2                    # a rarer unit is unknown
   max_vocabulary: 50000           # the most units kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
   word2vec_window: 5              # units of context on each side
   token_dropout: 0.1              # share of units read as unknown in training
-  unit: word                      # word or character
+  unit: character                 # word or character
   max_length: 500                 # units; a longer text is cut
-  encoder_size: 64                # of each direction of the LSTM
-  decoder_size: 128               # of the LSTM that writes labels
+  encoder_size: 32                # of each direction of the LSTM
+  decoder_size: 64                # of the LSTM that writes labels
   beam: 5                         # sequences kept in the search
 
 seq2set:
@@ -307,10 +307,10 @@ seq2set:
 
 textcnn:
   epochs: 12                      # the most passes over train
-  patience: 10                    # stop after this many epochs with no gain on dev
+  patience: 12                    # stop after this many epochs with no gain on dev
   batch_size: 16                  # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
-  learning_rate: 0.002            # AdamW's peak rate
+  learning_rate: 0.01             # AdamW's peak rate
   warmup: 0.1                     # share of the steps over which the rate rises
   schedule: linear                # after the warm-up: linear (down to 0) or constant
   weight_decay: 0.01              # on matrices only; 0 gives plain Adam
@@ -320,7 +320,7 @@ textcnn:
   label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
   typo_rate: 0.0                  # share of characters replaced by homophones in training
   typo_share: 0.5                 # share of the texts that get those typos
-  embedding_size: 200             # size of a unit vector
+  embedding_size: 64              # size of a unit vector
   min_count: 2                    # a rarer unit is unknown
   max_vocabulary: 50000           # the most units kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
@@ -329,14 +329,14 @@ textcnn:
   unit: word                      # word or character
   max_length: 1000                # units; a longer text is cut
   filter_widths: [3, 4, 5]        # the windows, in units
-  filters: 100                    # for each width
+  filters: 32                     # for each width
 
 textrnn:
   epochs: 12                      # the most passes over train
-  patience: 10                    # stop after this many epochs with no gain on dev
+  patience: 12                    # stop after this many epochs with no gain on dev
   batch_size: 16                  # texts in a forward pass
   accumulation: 1                 # forward passes in an optimiser step
-  learning_rate: 0.003            # AdamW's peak rate
+  learning_rate: 0.01             # AdamW's peak rate
   warmup: 0.1                     # share of the steps over which the rate rises
   schedule: linear                # after the warm-up: linear (down to 0) or constant
   weight_decay: 0.01              # on matrices only; 0 gives plain Adam
@@ -346,7 +346,7 @@ textrnn:
   label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
   typo_rate: 0.0                  # share of characters replaced by homophones in training
   typo_share: 0.5                 # share of the texts that get those typos
-  embedding_size: 200             # size of a unit vector
+  embedding_size: 64              # size of a unit vector
   min_count: 2                    # a rarer unit is unknown
   max_vocabulary: 50000           # the most units kept
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
@@ -354,7 +354,7 @@ textrnn:
   token_dropout: 0.3              # share of units read as unknown in training
   unit: word                      # word or character
   max_length: 1000                # units; a longer text is cut
-  hidden_size: 50                 # of each direction of the GRU
+  hidden_size: 32                 # of each direction of the GRU
 
 # On TF-IDF. Of the values under the last key, the best on dev is kept.
 svm:

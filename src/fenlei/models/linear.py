@@ -16,6 +16,8 @@ from fenlei.training.objective import TrainingData
 
 # Stands in for the infinite margin of a label that every training row has.
 _CERTAIN = 1e4
+# scikit-learn's 1e-4 takes several times as many passes; liblinear's own default is 0.1.
+_TOLERANCE = 0.01
 
 
 class Linear(Estimator):
@@ -47,7 +49,8 @@ class Svm(Linear):
         features = features.astype(np.float64)  # liblinear would convert it for each label
 
         def fit_one(has_it: np.ndarray) -> tuple[np.ndarray, float]:
-            machine = LinearSVC(C=value, dual=True, random_state=seed % 2**32).fit(features, has_it)
+            machine = LinearSVC(C=value, dual=True, tol=_TOLERANCE, random_state=seed % 2**32)
+            machine.fit(features, has_it)
             return machine.coef_[0], machine.intercept_[0]
 
         self.fit_each_label(data, fit_one)

@@ -13,7 +13,8 @@ corpora:
       hman: {patience: 5, min_count: 1, word2vec_epochs: 60, word2vec_window: 10}
       textcnn: {epochs: 8, word2vec_epochs: 30, unit: character}
       textrnn: {epochs: 8, learning_rate: 0.002, word2vec_epochs: 30, token_dropout: 0.1, unit: character}
-  tnews: {}
+  # As in published results: nearly all of train, with the texts that test repeats.
+  tnews: {split: {dev: 0.02, group_duplicates: false}}
   fudan:
     settings:
       svm: {longest_ngram: 2}

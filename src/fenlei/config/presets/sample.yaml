@@ -22,13 +22,18 @@ ablations_hman: {corpora: [sample_documents], variants: [local_weight_0, local_w
 ablations_hcnngru: {corpora: [sample_dialogues], variants: [no_context, gru_encoder, lstm_encoder, attention_readout]}
 clean: {user_dictionary: user_dictionary.txt}
 encoder: {layers: 2, max_length: 32, learning_rate: 2.0e-4}
-pinyin_gan: {epochs: 4, batch_size: 16, learning_rate: 3.0e-3, generator_share: 0.5}
-hman: {epochs: 20, patience: 10, batch_size: 8, word2vec_epochs: 30}
-hcnngru: {batch_size: 64, word2vec_epochs: 30}
-bert: {epochs: 4, batch_size: 16, learning_rate: 3.0e-3}
-gudn: {epochs: 4, batch_size: 16, learning_rate: 1.0e-3}
-xml_cnn: {epochs: 12, patience: 10, batch_size: 16, learning_rate: 2.0e-3, word2vec_epochs: 30}
-sgm: {epochs: 10, patience: 10, batch_size: 16, learning_rate: 5.0e-3, word2vec_epochs: 30, encoder_size: 64, decoder_size: 128}
+pinyin_gan: {epochs: 3, batch_size: 16, learning_rate: 3.0e-3, generator_share: 0.5}
+bert: {epochs: 3, batch_size: 16, learning_rate: 3.0e-3}
+gudn: {epochs: 3, batch_size: 16, learning_rate: 1.0e-3}
+hman: {epochs: 12, patience: 12, batch_size: 8, learning_rate: 0.01, embedding_size: 64, word2vec_epochs: 30}
+hcnngru: {epochs: 15, batch_size: 64, learning_rate: 6.0e-3, embedding_size: 64, word2vec_epochs: 30, filters: 32,
+  attention_size: 32, hidden_size: 64}
+xml_cnn: {epochs: 10, patience: 10, batch_size: 16, learning_rate: 5.0e-3, embedding_size: 64, word2vec_epochs: 30,
+  unit: character, filters: 32, bottleneck_size: 128}
+sgm: {epochs: 10, patience: 10, batch_size: 16, learning_rate: 0.01, embedding_size: 64, word2vec_epochs: 30,
+  unit: character, dropout: 0.2, encoder_size: 32, decoder_size: 64}
 seq2set: {epochs: 2}
-textcnn: {epochs: 12, patience: 10, batch_size: 16, word2vec_epochs: 30}
-textrnn: {epochs: 12, patience: 10, batch_size: 16, word2vec_epochs: 30, hidden_size: 50}
+textcnn: {epochs: 12, patience: 12, batch_size: 16, learning_rate: 0.01, embedding_size: 64, word2vec_epochs: 30,
+  filters: 32}
+textrnn: {epochs: 12, patience: 12, batch_size: 16, learning_rate: 0.01, embedding_size: 64, word2vec_epochs: 30,
+  hidden_size: 32}
