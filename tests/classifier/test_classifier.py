@@ -27,7 +27,7 @@ def folder(tmp_path):
     return shutil.copytree(STORED / "format1" / "pinyin_gan", tmp_path / "model")
 
 
-@pytest.mark.parametrize("model", ["pinyin_gan", "hman", "hcnngru"])
+@pytest.mark.parametrize("model", sorted(read_json(STORED / "format1" / "scores.json").keys() - {"texts"}))
 def test_a_classifier_in_format_1_still_gives_its_scores(model):
     expected = read_json(STORED / "format1" / "scores.json")
     scores = fenlei.load(STORED / "format1" / model, device="cpu").predict_proba(expected["texts"])

@@ -69,8 +69,10 @@ def _curves(curves: dict[str, pd.DataFrame]) -> Figure:
     figure = Figure((12, 4), layout="constrained")
     for axes, column in zip(figure.subplots(1, 3), ("train_loss", "dev_loss", "dev_micro_f1"), strict=True):
         for number, (name, curve) in enumerate(curves.items()):
-            # The colours repeat after ten lines.
-            axes.plot(curve["epoch"], curve[column], ".-" if number < 10 else ".--", label=name)
+            # Colours repeat after ten lines. Earlier lines lie on top, since seq2set retraces sgm.
+            axes.plot(
+                curve["epoch"], curve[column], ".-" if number < 10 else ".--", label=name, zorder=100 - number
+            )
         axes.set(xlabel="epoch", ylabel=column)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.axes[-1].legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -103,7 +103,8 @@ def _comparison(
     first = next(iter(rows.values()))
     # With one label a row, accuracy is micro F1.
     metrics = [metric for metric in HEADLINE if first["multi_label"] or metric != "accuracy"]
-    papers = [PAPERS[main] for main in mains if main in PAPERS]
+    compared = [name for name, row in rows.items() if row["variant_of"]] or mains
+    papers = [PAPERS[main] for main in mains if main in PAPERS and PAPERS[main].figures.keys() & compared]
     figures = {name: figure for paper in papers for name, figure in paper.figures.items()}
     header = ["model", *metrics, *(column for main in mains for column in (f"Δ to {main}", "p"))]
     cells = [

@@ -35,6 +35,7 @@ corpora:
     settings:
       encoder: {layers: 2, learning_rate: 0.0002}
       bert: {epochs: 4, batch_size: 16}
+      bert_context: {turns: 2}
       textcnn: {epochs: 20, dropout: 0.3, word2vec_epochs: 5, token_dropout: 0.0, unit: character, filter_widths: [2, 3, 4]}
 runs:
   pinyin_gan: [divorce, toutiao]
