@@ -74,69 +74,7 @@ stages:
       metrics:
         - metrics/rows/${key}/split.json: {cache: false}
 
-  train_pinyin_gan:
-    matrix:
-      corpus: ${runs.pinyin_gan}
-      seed: ${seeds}
-    cmd: python stages/train.py ${item.corpus}/pinyin_gan ${item.seed}
-    deps:
-      - data/split/${item.corpus}/examples.parquet
-      - data/split/${item.corpus}/tokens.parquet
-      - data/clean/${item.corpus}/lexicon.json
-      - stages/train.py
-      - stages/common.py
-      - ${src}/config/sections.py
-      - ${src}/config/settings.py
-      - ${src}/config/params.py
-      - ${src}/corpus/table.py
-      - ${src}/text
-      - ${src}/models
-      - ${src}/training
-      - ${src}/evaluation/decisions.py
-      - ${src}/evaluation/scores.py
-      - ${src}/classifier
-    params: [device, precision, deterministic, clean, pinyin, encoder, sampler, pinyin_gan, "corpora.${item.corpus}"]
-    outs:
-      - models/${item.corpus}/pinyin_gan/seed${item.seed}
-      - data/scores/${item.corpus}/pinyin_gan/seed${item.seed}
-
-  train_hman:
-    matrix:
-      corpus: ${runs.hman}
-      seed: ${seeds}
-    cmd: python stages/train.py ${item.corpus}/hman ${item.seed}
-    deps: &training
-      - data/split/${item.corpus}/examples.parquet
-      - data/clean/${item.corpus}/lexicon.json
-      - stages/train.py
-      - stages/common.py
-      - ${src}/config/sections.py
-      - ${src}/config/settings.py
-      - ${src}/config/params.py
-      - ${src}/corpus/table.py
-      - ${src}/text
-      - ${src}/models
-      - ${src}/training
-      - ${src}/evaluation/decisions.py
-      - ${src}/evaluation/scores.py
-      - ${src}/classifier
-    params: [device, precision, deterministic, clean, hman, "corpora.${item.corpus}"]
-    outs:
-      - models/${item.corpus}/hman/seed${item.seed}
-      - data/scores/${item.corpus}/hman/seed${item.seed}
-
-  train_hcnngru:
-    matrix:
-      corpus: ${runs.hcnngru}
-      seed: ${seeds}
-    cmd: python stages/train.py ${item.corpus}/hcnngru ${item.seed}
-    deps: *training
-    params: [device, precision, deterministic, clean, hcnngru, "corpora.${item.corpus}"]
-    outs:
-      - models/${item.corpus}/hcnngru/seed${item.seed}
-      - data/scores/${item.corpus}/hcnngru/seed${item.seed}
-
-  # DVC cannot look up which params a model reads, so a baseline or variant depends on a file with its own.
+  # DVC cannot work out what a run reads after a corpus's and a variant's overrides, so each gets a file.
   run_settings:
     cmd: python stages/run_settings.py
     deps:
@@ -154,6 +92,85 @@ stages:
       - params.yaml:
     outs:
       - data/run_settings
+
+  train_pinyin_gan:
+    matrix:
+      corpus: ${runs.pinyin_gan}
+      seed: ${seeds}
+    cmd: python stages/train.py ${item.corpus}/pinyin_gan ${item.seed}
+    deps:
+      - data/split/${item.corpus}/examples.parquet
+      - data/split/${item.corpus}/tokens.parquet
+      - data/clean/${item.corpus}/lexicon.json
+      - data/run_settings/${item.corpus}/pinyin_gan.json
+      - stages/train.py
+      - stages/common.py
+      - ${src}/config/sections.py
+      - ${src}/config/settings.py
+      - ${src}/config/params.py
+      - ${src}/corpus/table.py
+      - ${src}/text
+      - ${src}/models
+      - ${src}/training
+      - ${src}/evaluation/decisions.py
+      - ${src}/evaluation/scores.py
+      - ${src}/classifier
+    params: [device, precision, deterministic, clean, pinyin, encoder, sampler, pinyin_gan]
+    outs:
+      - models/${item.corpus}/pinyin_gan/seed${item.seed}
+      - data/scores/${item.corpus}/pinyin_gan/seed${item.seed}
+
+  train_hman:
+    matrix:
+      corpus: ${runs.hman}
+      seed: ${seeds}
+    cmd: python stages/train.py ${item.corpus}/hman ${item.seed}
+    deps:
+      - data/split/${item.corpus}/examples.parquet
+      - data/clean/${item.corpus}/lexicon.json
+      - data/run_settings/${item.corpus}/hman.json
+      - stages/train.py
+      - stages/common.py
+      - ${src}/config/sections.py
+      - ${src}/config/settings.py
+      - ${src}/config/params.py
+      - ${src}/corpus/table.py
+      - ${src}/text
+      - ${src}/models
+      - ${src}/training
+      - ${src}/evaluation/decisions.py
+      - ${src}/evaluation/scores.py
+      - ${src}/classifier
+    params: [device, precision, deterministic, clean, hman]
+    outs:
+      - models/${item.corpus}/hman/seed${item.seed}
+      - data/scores/${item.corpus}/hman/seed${item.seed}
+
+  train_hcnngru:
+    matrix:
+      corpus: ${runs.hcnngru}
+      seed: ${seeds}
+    cmd: python stages/train.py ${item.corpus}/hcnngru ${item.seed}
+    deps:
+      - data/split/${item.corpus}/examples.parquet
+      - data/clean/${item.corpus}/lexicon.json
+      - data/run_settings/${item.corpus}/hcnngru.json
+      - stages/train.py
+      - stages/common.py
+      - ${src}/config/sections.py
+      - ${src}/config/settings.py
+      - ${src}/config/params.py
+      - ${src}/corpus/table.py
+      - ${src}/text
+      - ${src}/models
+      - ${src}/training
+      - ${src}/evaluation/decisions.py
+      - ${src}/evaluation/scores.py
+      - ${src}/classifier
+    params: [device, precision, deterministic, clean, hcnngru]
+    outs:
+      - models/${item.corpus}/hcnngru/seed${item.seed}
+      - data/scores/${item.corpus}/hcnngru/seed${item.seed}
 
   train_baseline:
     matrix:
@@ -275,15 +292,16 @@ stages:
     cmd: python stages/audit.py
     deps:
       - data/split
-      - data/scores
+      - data/run_settings
       - metrics/rows
       - stages/audit.py
-      - stages/results.py
       - stages/common.py
       - ${src}/config/params.py
       - ${src}/corpus
+      - ${src}/text
       - ${src}/evaluation
-    params: [corpora, seeds, runs, baselines, ablations, ablations_hman, ablations_hcnngru]
+      - ${src}/models/registry.py
+    params: [corpora]
     outs:
       - metrics/audit.json: {cache: false}
 

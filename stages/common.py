@@ -7,8 +7,9 @@ from typing import Any
 
 from fenlei.config.layout import row_counts_file
 from fenlei.config.params import load_params
-from fenlei.errors import exit_on_error
+from fenlei.errors import FenleiError, exit_on_error
 from fenlei.files import write_json
+from fenlei.models.registry import MODELS
 
 log = logging.getLogger("fenlei")
 
@@ -19,6 +20,12 @@ def run_stage(stage: Callable[..., None]) -> None:
     log.setLevel(logging.INFO)
     with exit_on_error():
         params = load_params()
+        for run in params.baseline_runs():
+            if run.model not in MODELS:
+                choices = ", ".join(MODELS)
+                raise FenleiError(
+                    f"params.yaml: baselines: there is no model {run.model!r}: choose from {choices}"
+                )
         if params.device not in ("auto", "cpu"):
             # A missing GPU is reported before hours of downloading and cleaning, not after.
             from fenlei.training.devices import choose_device

@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import pandas as pd
 from common import log, run_stage
-from results import listed_results, split_examples
+from results import listed_results
 
+from fenlei.config.layout import stage_folder
 from fenlei.config.params import Params
+from fenlei.corpus.table import read_table
 from fenlei.report.page import write_report
 
 
@@ -15,6 +18,10 @@ def main(params: Params) -> None:
         listed_results(params), split_examples, params.statistics, Path("metrics"), Path("plots"), folder
     )
     log.info("open %s", folder / "report.html")
+
+
+def split_examples(corpus: str) -> pd.DataFrame:
+    return read_table(stage_folder("split", corpus) / "examples.parquet")
 
 
 if __name__ == "__main__":

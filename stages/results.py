@@ -1,10 +1,7 @@
-"""What the stages after training read."""
+"""The raw scores, as evaluate and report read them."""
 
-import pandas as pd
-
-from fenlei.config.layout import scores_folder, stage_folder
+from fenlei.config.layout import scores_folder
 from fenlei.config.params import Params
-from fenlei.corpus.table import read_table
 from fenlei.errors import FenleiError
 from fenlei.evaluation.scores import RunScores
 from fenlei.evaluation.tables import Results
@@ -18,7 +15,3 @@ def listed_results(params: Params) -> Results:
         run: [RunScores.load(scores_folder(run, seed)) for seed in params.seeds]
         for run in params.listed_runs()
     }
-
-
-def split_examples(corpus: str) -> pd.DataFrame:
-    return read_table(stage_folder("split", corpus) / "examples.parquet")

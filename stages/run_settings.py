@@ -1,4 +1,4 @@
-"""Write down what each baseline and variant reads, so that it is retrained only when that changes."""
+"""Write down what each run reads, so that it is retrained only when that changes."""
 
 from pathlib import Path
 
@@ -15,8 +15,6 @@ from fenlei.text.lexicon import Lexicon
 def main(params: Params) -> None:
     RUN_SETTINGS.mkdir(parents=True, exist_ok=True)
     for run in params.listed_runs():
-        if run.is_main:
-            continue
         settings, stop_words = params.settings_for(run.variant, run.corpus), []
         if settings.clean.stop_words and not params.clean.stop_words:
             file = stop_words_file(Path(params.data_folder), settings.clean.stop_words)

@@ -16,7 +16,7 @@ def run_of(labels, scores, rule, typo_scores=None, sessions=""):
     typo_scores = scores if typo_scores is None else typo_scores
     rows = pd.DataFrame({"labels": labels, "scores": list(scores), "typo_scores": list(typo_scores)})
     parts = [rows.assign(split=part, id=part + rows.index.astype(str)) for part in ("dev", "test")]
-    table = pd.concat([part.assign(session=sessions, cut=False) for part in parts], ignore_index=True)
+    table = pd.concat([part.assign(session=sessions) for part in parts], ignore_index=True)
     return RunScores(COUNTS, rule, [Epoch(1, 1.0, 1.0, 0.5)], "CPU", 1.0, table)
 
 

@@ -108,7 +108,7 @@ def test_a_runs_scores_are_what_its_saved_model_gives_the_raw_texts(model, setti
     )
     np.testing.assert_allclose(run.matrix("test"), predicted, atol=1e-6)
     assert not np.allclose(run.matrix("test", "typo_scores"), predicted, atol=1e-6)
-    assert list((tmp_path / "resume").iterdir()) == []
+    assert list(tmp_path.glob("resume/*")) == []
 
 
 def test_a_rows_typos_do_not_depend_on_the_other_rows():

@@ -49,6 +49,7 @@ def ablating(variant, **values):
         ({"corpora": {"a": {"settings": {"clean": {}}}}}, "corpora.a.settings.clean"),
         ({"corpora": {"a": {}}, "ablations_hman": {"corpora": ["a"]}}, "ablations_hman.corpora: a"),
         ({"variants": {"x": {}}, "ablations_hman": {"variants": ["x"]}}, "x is a variant of pinyin_gan"),
+        (ablating({}, statistics={"resamples": 100, "confidence": 0.99}), "statistics.resamples"),
         (ablating({"pinyin_gan": {"generators": 7}}, encoder={"layers": 6}), "7 generators need"),
         (ablating({"clean": {"stop_words": None}}, clean={"stop_words": "hit"}), "already gone"),
     ],

@@ -1,7 +1,3 @@
-import numpy as np
-from toy_runs import run_that_is_right
-
-from fenlei.config.params import Run
 from fenlei.corpus.table import Example, make_table
 from fenlei.evaluation.audit import audit_corpus
 
@@ -21,9 +17,8 @@ def test_it_counts_what_was_planted():
     table = make_table(
         Example(str(n), text, labels, split=part) for n, (text, labels, part) in enumerate(rows)
     )
-    run = run_that_is_right(np.ones(4, bool))
-    run.table["cut"] = [True, False, False, False] * 2
-    assert audit_corpus(table, {"empty": 2, "unlabelled": 0}, {Run("c", "hman"): [run]}) == {
+    cuts = {"hman": lambda rows: rows["text"].str.len() > 3}
+    assert audit_corpus(table, {"empty": 2, "unlabelled": 0}, cuts) == {
         "dropped": {"empty": 2},
         "rows": {"train": 3, "dev": 2, "test": 3},
         "dialogues": 0,
@@ -38,5 +33,5 @@ def test_it_counts_what_was_planted():
             "科技": {"train": 1, "dev": 1, "test": 0},
             "农业": {"train": 0, "dev": 1, "test": 0},
         },
-        "cut": {"hman": 0.25},
+        "cut": {"hman": 0.375},
     }

@@ -81,6 +81,35 @@ def test_equal_models_are_called_different_about_once_in_twenty():
     assert tests["p_holm"].min() > 0.05
 
 
+@pytest.mark.parametrize("seeds", [2, 3])
+def test_the_luck_of_a_few_seeds_is_seldom_called_a_difference(seeds):
+    random, rows = np.random.default_rng(0), np.arange(1000)
+
+    def lucky():
+        return [run_that_is_right(rows < count) for count in random.normal(800, 20, seeds)]
+
+    tests = [details({MAIN: lucky(), OTHER: lucky()}, 200)["svm"]["against"]["hman"] for _ in range(30)]
+    assert sum(test["micro_f1"]["p"] < 0.05 for test in tests) <= 3
+
+
+def test_a_variants_changes_are_those_that_took_effect():
+    run = random_run(0, multi_label=True)[0]
+
+    def with_settings(**sections):
+        return [replace(run, settings={"encoder": {"layers": 2}} | sections)]
+
+    rows = details(
+        {
+            Run("c", "pinyin_gan"): with_settings(pinyin_gan={"generators": 5}),
+            Run("c", "pinyin_gan", "one"): with_settings(pinyin_gan={"generators": 1}),
+            Run("c", "bert", "typos"): with_settings(bert={"typo_rate": 0.15}),
+        },
+        100,
+    )
+    assert rows["one"]["changes"] == {"pinyin_gan.generators": [2, 1]}
+    assert rows["typos"]["changes"] == {"bert.typo_rate": [0, 0.15]}
+
+
 def test_a_model_does_not_differ_from_itself():
     run = random_run(0, multi_label=True)[0]
     test = details({MAIN: [run], OTHER: [run]}, 200)["svm"]["against"]["hman"]["macro_f1"]

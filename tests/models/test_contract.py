@@ -67,7 +67,9 @@ def test_the_manuals_new_model_trains_saves_and_loads(settings, tmp_path, monkey
 def test_it_knows_which_texts_its_length_limit_cuts(case):
     table = make_table([Example("short", "足球比赛", ()), Example("long", "股票。" * 120_000, ())])
     table["words"] = ["足球 比赛", "股票\n" * 120_000]
-    assert case[0].featurizer.cuts(table).tolist() == [False, True]
+    classifier, settings = case[0], case[0].settings
+    own = MODELS[classifier.model].own(settings)
+    assert classifier.featurizer.cuts(table, settings, own, classifier.cleaner).tolist() == [False, True]
 
 
 def test_one_label_gets_softmax_and_several_get_sigmoid(case):

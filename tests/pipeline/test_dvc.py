@@ -132,12 +132,13 @@ def test_a_sampler_experiment_retrains_only_the_gan_and_shows_in_the_diff(edited
 @pytest.mark.parametrize(
     ("change", "stages"),
     [
-        ("svm.cost=[5]", {"train_baseline@titles/svm-0"}),
+        ("+corpora.titles.settings.svm.min_count=2", {"train_baseline@titles/svm-0"}),
         ("bert.epochs=1", {"train_baseline@chats/bert_context-0"}),
     ],
 )
 def test_a_baselines_setting_retrains_it_alone(edited, change, stages):
-    assert stages_run(run(edited, f"dvc exp run -S {change}")) - UNTRAINING == stages
+    rerun = stages_run(run(edited, f"dvc exp run -S {change}"))
+    assert {stage for stage in rerun if stage.startswith(("train", "ablate"))} == stages
 
 
 def test_a_variant_with_stop_words_loses_them_and_the_full_model_keeps_them(project):
@@ -191,6 +192,14 @@ def test_an_unknown_key_stops_the_first_stage(tmp_path):
     assert len(stages_run(output)) == 1
 
 
+def test_a_misspelt_baseline_stops_the_first_stage(tmp_path):
+    path = copy_project(tmp_path) / "params.yaml"
+    path.write_bytes(path.read_bytes().replace(b"sample_titles/svm", b"sample_titles/svmm"))
+    output = run(tmp_path, "dvc repro", succeeds=False)
+    assert "baselines: there is no model 'svmm'" in output
+    assert len(stages_run(output)) == 1
+
+
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
 def test_the_paper_preset_fails_at_once_without_a_gpu(tmp_path):
     apply_preset("paper", copy_project(tmp_path) / "params.yaml")
@@ -209,6 +218,7 @@ def test_every_preset_gives_a_pipeline_whose_runs_all_reach_evaluate(preset, tmp
         assert len(list(graph.successors(stages["evaluate"]))) == len(params.listed_runs()) * len(
             params.seeds
         )
+        assert not any(stage.name.startswith("train") for stage in graph.successors(stages["audit"]))
         assert len(stages) == 4 * len(params.corpora) + len(params.listed_runs()) * len(params.seeds) + 4
         for stage in stages.values():
             for dependency in stage.params:

@@ -57,7 +57,7 @@ def folder(tmp_path_factory):
     )
     for name, contents in {
         "details": details_table(results, Statistics()),
-        "audit": {"c": audit_corpus(table, {"over_max_rows": 1234}, results)},
+        "audit": {"c": audit_corpus(table, {"over_max_rows": 1234}, {})},
         "per_label": per_label_scores(results),
     }.items():
         write_json(folder / f"{name}.json", contents)

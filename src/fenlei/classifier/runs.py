@@ -42,12 +42,12 @@ def train_and_score(
     classifier, trained = fit(_rewritten(table, clean_further), model, settings, lexicon, seed, checkpoint)
     save_classifier(classifier, folder)
     # Loaded back, so that the scores are those of what a user gets.
-    scores = score_run(load_classifier(folder, settings.device), trained, table, clean_further)
+    scores = _score_run(load_classifier(folder, settings.device), trained, table, clean_further)
     shutil.rmtree(checkpoint, ignore_errors=True)
     return scores
 
 
-def score_run(
+def _score_run(
     classifier: Classifier, trained: Trained, table: pd.DataFrame, clean_further: Rewrite | None = None
 ) -> RunScores:
     held_out = take(table, table["split"] != "train")
@@ -64,7 +64,6 @@ def score_run(
         rows[["id", "session", "split", "labels"]].assign(
             scores=list(classifier.score_cleaned(plain)),
             typo_scores=list(classifier.score_cleaned(mistyped)),
-            cut=classifier.featurizer.cuts(rows),
         ),
         find_model(classifier.model).own_settings(classifier.settings),
         trained.chosen,

@@ -1,6 +1,8 @@
 """params.yaml as a whole: the settings, and which runs the pipeline makes."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -164,7 +166,7 @@ class Params(Settings):
     def _check_variant(self, variant: str) -> None:
         key, model = f"variants.{variant}", self._model_of(variant)
         if variant in (*Runs.model_fields, *(run.model for run in self.baseline_runs())):
-            raise ValueError(f"{key}: a variant cannot take a model's name")
+            raise ValueError(f"{key}: a variant cannot take a model's name, or be listed under baselines")
         if model not in list(_VARIANT_SECTIONS):
             raise ValueError(f"{key}.model: choose from {', '.join(_VARIANT_SECTIONS)}, not {model!r}")
         sections = _VARIANT_SECTIONS[model]
@@ -206,6 +208,17 @@ class Params(Settings):
                 raise ValueError(f"{key}: {asked} generators need encoder.layers to be {asked} or more")
             if self.clean.stop_words not in (None, settings.clean.stop_words):
                 raise ValueError(f"{key}: clean.stop_words are already gone from the corpus. Set it to null")
+        return self
+
+    @model_validator(mode="after")
+    def _a_test_can_pass(self) -> Self:
+        """The smallest p is 2 / resamples, and Holm's correction multiplies it by a table's rows."""
+        rows = max(Counter(run.corpus for run in self.listed_runs()).values(), default=0)
+        needed = math.ceil(2 * rows / (1 - self.statistics.confidence))
+        if self.statistics.resamples < needed:
+            raise ValueError(
+                f"statistics.resamples: {rows} runs of a corpus at this confidence need {needed}"
+            )
         return self
 
 

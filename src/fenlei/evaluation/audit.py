@@ -1,18 +1,21 @@
 """What in a corpus could make its scores mislead. It counts, and quotes no text."""
 
+from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fenlei.corpus.split import part_sizes, twin_groups
 from fenlei.corpus.table import PARTS, count_labels, is_labelled, take
-from fenlei.evaluation.tables import Results, rounded
+from fenlei.evaluation.tables import rounded
 
+Cuts = Callable[[pd.DataFrame], np.ndarray]  # which rows a model's length limit cuts
 _LENGTHS = {"shortest": 0, "median": 0.5, "p95": 0.95, "longest": 1}
 
 
-def audit_corpus(table: pd.DataFrame, dropped: dict[str, int], runs: Results) -> dict[str, Any]:
+def audit_corpus(table: pd.DataFrame, dropped: dict[str, int], cuts: dict[str, Cuts]) -> dict[str, Any]:
     """Of the labelled rows of a split table. Texts are compared as the split does, but turn by turn."""
     rows = take(table, is_labelled(table))
     rows["twins"] = twin_groups(rows.assign(session=""))
@@ -35,7 +38,5 @@ def audit_corpus(table: pd.DataFrame, dropped: dict[str, int], runs: Results) ->
         "labels": {
             label: {part: counts[part].get(label, 0) for part in PARTS} for label in count_labels(rows)
         },
-        "cut": {
-            run.name: rounded(seeds[0].table["cut"].mean()) for run, seeds in runs.items() if not run.variant
-        },
+        "cut": {model: rounded(cut(rows).mean()) for model, cut in cuts.items()},
     }

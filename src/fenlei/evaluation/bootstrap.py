@@ -16,7 +16,7 @@ _WEIGHTS_AT_A_TIME = 4_000_000
 def resample(outcomes: Mapping[Run, Sequence[Outcome]], resamples: int) -> dict[Run, pd.DataFrame]:
     """For each run of one corpus, resamples × metrics. All runs get the same draws, so they can be paired.
 
-    A draw takes whole dialogues, whose turns are not independent, and takes seeds too (Sellam et al. 2022).
+    A draw takes whole dialogues, whose turns are not independent.
     """
     first = next(iter(outcomes.values()))
     for run, seeds in outcomes.items():
@@ -25,25 +25,33 @@ def resample(outcomes: Mapping[Run, Sequence[Outcome]], resamples: int) -> dict[
                 f"{run.corpus}: {run.name} was scored on other rows than the rest. Train it again"
             )
     pieces: dict[Run, list[pd.DataFrame]] = {run: [] for run in outcomes}
-    for weights, shares in _draws(unit_numbers(first[0].rows), len(first), resamples):
+    for weights in _draws(unit_numbers(first[0].rows), resamples):
         for run, seeds in outcomes.items():
             each_seed = [pd.DataFrame(outcome.weighted_metrics(weights)) for outcome in seeds]
-            mean = np.einsum("sbm,bs->bm", np.stack(each_seed), shares)
-            pieces[run].append(pd.DataFrame(mean, columns=each_seed[0].columns))
-    return {run: pd.concat(frames, ignore_index=True) for run, frames in pieces.items()}
+            pieces[run].append(pd.DataFrame(np.mean(each_seed, axis=0), columns=each_seed[0].columns))
+    return {
+        run: (pd.concat(pieces[run], ignore_index=True) + _seed_errors(run, seeds, resamples)).clip(0, 1)
+        for run, seeds in outcomes.items()
+    }
 
 
-def _draws(units: np.ndarray, seeds: int, resamples: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """How often each row is drawn, and each seed's share, a block of resamples at a time."""
+def _draws(units: np.ndarray, resamples: int) -> Iterator[np.ndarray]:
+    """How often each row is drawn, a block of resamples at a time."""
     random, count = np.random.default_rng(0), units[-1] + 1
     block = max(1, _WEIGHTS_AT_A_TIME // len(units))
     for start in range(0, resamples, block):
-        size = min(block, resamples - start)
-        drawn = random.multinomial(count, np.full(count, 1 / count), size)
-        yield (
-            drawn[:, units].astype(float),
-            random.multinomial(seeds, np.full(seeds, 1 / seeds), size) / seeds,
-        )
+        drawn = random.multinomial(count, np.full(count, 1 / count), min(block, resamples - start))
+        yield drawn[:, units].astype(float)
+
+
+def _seed_errors(run: Run, seeds: Sequence[Outcome], resamples: int) -> np.ndarray:
+    """The error of a mean over seeds, from Student's t. Resampling two or three seeds would understate it."""
+    if len(seeds) == 1:
+        return np.zeros((resamples, len(seeds[0].metrics())))
+    errors = pd.DataFrame([outcome.metrics() for outcome in seeds]).sem().to_numpy()
+    return np.outer(
+        np.random.default_rng(list(run.name.encode())).standard_t(len(seeds) - 1, resamples), errors
+    )
 
 
 def interval(values: pd.Series, confidence: float) -> tuple[float, float]:

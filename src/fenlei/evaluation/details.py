@@ -6,9 +6,11 @@ from typing import Any
 import pandas as pd
 
 from fenlei.config.params import Run, Statistics
+from fenlei.config.settings import Settings
+from fenlei.evaluation import tables
 from fenlei.evaluation.bootstrap import holm, interval, p_value, resample
 from fenlei.evaluation.metrics import HEADLINE, Outcome
-from fenlei.evaluation.tables import Results, by_corpus, rounded
+from fenlei.evaluation.tables import Results, by_corpus, leading_runs
 
 Details = dict[str, dict[str, dict[str, Any]]]  # corpus → model or variant → the fields below
 
@@ -24,20 +26,20 @@ def _corpus_details(runs: Results, statistics: Statistics) -> dict[str, dict[str
 
     def with_interval(values: pd.Series) -> dict[str, float | None]:
         low, high = interval(values, statistics.confidence)
-        return {"low": rounded(low), "high": rounded(high)}
+        return {"low": _rounded(low), "high": _rounded(high)}
 
     details: dict[Run, dict[str, Any]] = {
         run: {
             "model": run.model,
             "variant_of": run.full.name if run.variant else None,
-            "changes": _changes(runs[run.full][0].settings, seeds[0].settings) if run.variant else {},
+            "changes": _changes(run, runs) if run.variant else {},
             "bert_layers": seeds[0].settings.get("encoder", {}).get("layers"),
             "multi_label": seeds[0].rule.multi_label,
             "seeds": len(seeds),
             "chosen": [each.chosen for each in seeds if each.chosen],
-            "dev_micro_f1": rounded(fmean(Outcome(each, "dev").metrics()["micro_f1"] for each in seeds)),
+            "dev_micro_f1": _rounded(fmean(Outcome(each, "dev").metrics()["micro_f1"] for each in seeds)),
             "metrics": {
-                metric: {"mean": rounded(values.mean()), "spread": rounded(values.std())}
+                metric: {"mean": _rounded(values.mean()), "spread": _rounded(values.std())}
                 | with_interval(resampled[run][metric])
                 for metric, values in measured[run].items()
             },
@@ -45,26 +47,25 @@ def _corpus_details(runs: Results, statistics: Statistics) -> dict[str, dict[str
         }
         for run, seeds in runs.items()
     }
-    for main, table in _tables(list(runs)):
+    for main, table in _comparisons(runs):
         for metric in HEADLINE:
             differences = [resampled[run][metric] - resampled[main][metric] for run in table]
             p_values = [p_value(each) for each in differences]
             for run, each, p, corrected in zip(table, differences, p_values, holm(p_values), strict=True):
                 details[run]["against"].setdefault(main.name, {})[metric] = {
-                    "difference": rounded(measured[run][metric].mean() - measured[main][metric].mean()),
+                    "difference": _rounded(measured[run][metric].mean() - measured[main][metric].mean()),
                     **with_interval(each),
-                    "p": rounded(p),
-                    "p_holm": rounded(corrected),
+                    "p": _rounded(p),
+                    "p_holm": _rounded(corrected),
                 }
     return {run.name: fields for run, fields in details.items()}
 
 
-def _tables(runs: list[Run]) -> list[tuple[Run, list[Run]]]:
+def _comparisons(runs: Results) -> list[tuple[Run, list[Run]]]:
     """Each main model with the other models, and with its own variants."""
     return [
         (main, table)
-        for main in runs
-        if main.is_main
+        for main in leading_runs(runs)
         for table in (
             [run for run in runs if not run.variant and run != main],
             [run for run in runs if run.variant and run.full == main],
@@ -73,12 +74,22 @@ def _tables(runs: list[Run]) -> list[tuple[Run, list[Run]]]:
     ]
 
 
-def _changes(full: dict[str, Any], variant: dict[str, Any]) -> dict[str, list[Any]]:
-    """key → the full model's value, then the variant's"""
-    return {
-        f"{section}.{key}": [full[section][key], value]
-        for section, values in variant.items()
-        if section in full
-        for key, value in values.items()
-        if value != full[section][key]
-    }
+def _changes(variant: Run, runs: Results) -> dict[str, list[Any]]:
+    """key → its value in the variant's own model, then in the variant"""
+    plain = Run(variant.corpus, variant.model)
+    before = Settings().model_dump() | runs[plain if plain in runs else variant.full][0].settings
+    was, now = (_as_trained(each) for each in (before, runs[variant][0].settings))
+    return {key: [was[key], value] for key, value in now.items() if value != was[key]}
+
+
+def _as_trained(settings: dict[str, Any]) -> dict[str, Any]:
+    sections = {name: values for name, values in settings.items() if isinstance(values, dict)}
+    flat = {f"{name}.{key}": value for name, values in sections.items() for key, value in values.items()}
+    if "pinyin_gan.generators" in flat:
+        flat["pinyin_gan.generators"] = min(flat["pinyin_gan.generators"], flat["encoder.layers"])
+    return flat
+
+
+def _rounded(value: float) -> float | None:
+    """Finer than the other files, since the report rounds these again."""
+    return tables.rounded(value, 6)

@@ -33,7 +33,7 @@ class RunScores:
     history: list[Epoch]
     hardware: str
     training_seconds: float
-    table: pd.DataFrame  # id, session, split, labels, scores, typo_scores, cut
+    table: pd.DataFrame  # id, session, split, labels, scores, typo_scores
     settings: dict[str, Any] = field(default_factory=dict)  # the sections that the model read
     chosen: dict[str, float] = field(default_factory=dict)  # settings that dev decided
     attention: dict[str, list[AttendedSentence]] = field(default_factory=dict)  # for a few test rows, by id

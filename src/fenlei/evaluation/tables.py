@@ -42,8 +42,8 @@ def _table(results: Results, runs: Iterable[Run], part: str) -> Table:
     return table
 
 
-def rounded(value: float) -> float | None:
-    return None if pd.isna(value) else round(float(value), DECIMALS) + 0.0  # never -0.0
+def rounded(value: float, decimals: int = DECIMALS) -> float | None:
+    return None if pd.isna(value) else round(float(value), decimals) + 0.0  # never -0.0
 
 
 def leading_runs(runs: Results) -> list[Run]:

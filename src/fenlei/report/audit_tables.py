@@ -28,8 +28,8 @@ def audit_tables(audits: dict[str, dict[str, Any]]) -> list[Table]:
         ),
         Table(
             "Audit: labels and lengths",
-            "Lengths are in characters, after cleaning. The last column is the percentage of dev and test "
-            "rows that each model's length limit cuts.",
+            "Lengths are in characters, after cleaning. The last column is the percentage of rows "
+            "that each model's length limit cuts.",
             [
                 "corpus",
                 "labels",

@@ -76,4 +76,4 @@ def _as_markdown(text: str) -> str:
 
 
 def _as_latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX_MARKS)
+    return " ".join(text.split()).translate(_LATEX_MARKS).replace("--", "-{}-{}")

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from fenlei.config.params import Runs, Statistics
+from fenlei.config.params import Statistics
 from fenlei.evaluation.metrics import HEADLINE
 from fenlei.report.formats import Table
 from fenlei.report.papers import PAPERS
@@ -16,16 +16,17 @@ def how_to_read(statistics: Statistics) -> str:
         "Scores are percentages on test; settings, epochs and thresholds are chosen on dev. With several "
         "seeds a score is their mean ± standard deviation. Brackets hold a "
         f"{100 * statistics.confidence:g}% bootstrap interval, from {statistics.resamples:,} resamples of "
-        "the test rows (whole dialogues) and of the seeds. Δ is a row's micro F1 less the main model's. Its "
-        "p is from a paired bootstrap test, corrected for the table's rows by Holm's method, and † marks p "
-        f"below {1 - statistics.confidence:.2g}. With one seed, the test cannot see how much another would "
-        "move a score."
+        "the test rows (whole dialogues), and covers the spread of the seeds. "
+        "Δ is a row's micro F1 less the main model's. "
+        "Its p is from a paired bootstrap test, corrected for the table's rows by Holm's method, and † marks "
+        f"p below {1 - statistics.confidence:.2g}. With one seed, the test cannot see how much another "
+        "would move a score."
     )
 
 
 def baseline_table(corpus: str, rows: Rows, audit: dict[str, Any], statistics: Statistics) -> Table:
     models = {name: row for name, row in rows.items() if not row["variant_of"]}
-    mains = [name for name in models if name in Runs.model_fields]
+    mains = [name for name in models if any(name in row["against"] for row in rows.values())]
     return _comparison(f"{corpus}: models", models, mains, audit, statistics)
 
 
@@ -36,7 +37,8 @@ def ablation_tables(corpus: str, rows: Rows, audit: dict[str, Any], statistics: 
         table = _comparison(
             f"{corpus}: ablations of {main}", {main: rows[main]} | variants, [main], audit, statistics
         )
-        full = {key: values[0] for row in variants.values() for key, values in row["changes"].items()}
+        own = (row["changes"] for row in variants.values() if row["model"] == main)
+        full = {key: values[0] for changes in own for key, values in changes.items()}
         described = [_settings(full)] + [
             _settings(
                 ({"model": row["model"]} if row["model"] != main else {})
@@ -80,7 +82,7 @@ def label_table(corpus: str, rows: Rows, per_label: dict[str, dict[str, Any]]) -
                 f"{first['train_count']:,}",
                 f"{first['support']:,}",
                 *(
-                    percent(score if first["support"] else None)
+                    percent(score if first["support"] else None, 2)
                     for score in (
                         first["precision"],
                         first["recall"],

@@ -50,8 +50,9 @@ class DialogueFeaturizer(Featurizer):
         speakers = np.array([speaker_ids.get(speaker, 0) for speaker in table["speaker"]], dtype=np.int64)
         return EncodedDialogues(turns, sessions, speakers, wanted)
 
-    def cuts(self, table: pd.DataFrame) -> np.ndarray:
-        return (table["text"].str.len() > self._settings.max_length).to_numpy(bool)
+    @classmethod
+    def cuts(cls, table: pd.DataFrame, settings: Settings, own: Hcnngru, cleaner: Cleaner) -> np.ndarray:
+        return (table["text"].str.len() > own.max_length).to_numpy(bool)
 
 
 class EncodedDialogues(EncodedNested):

@@ -49,11 +49,11 @@ class DocumentFeaturizer(Featurizer):
         """The sentences of each text that the model reads, as words."""
         return _documents(table, self._settings, self._cleaner)
 
-    def cuts(self, table: pd.DataFrame) -> np.ndarray:
-        own = self._settings
+    @classmethod
+    def cuts(cls, table: pd.DataFrame, settings: Settings, own: Hman, cleaner: Cleaner) -> np.ndarray:
         beyond = (
             next(islice(_sentences(document, own.max_words), own.max_sentences, None), None)
-            for document in segmented(table, self._cleaner)
+            for document in segmented(table, cleaner)
         )
         return np.array([sentence is not None for sentence in beyond], dtype=bool)
 

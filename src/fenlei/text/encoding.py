@@ -84,8 +84,9 @@ class Featurizer(ABC):
     def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
         """Encode a cleaned table, to score the rows where `wanted` is true. Other rows are context."""
 
+    @classmethod
     @abstractmethod
-    def cuts(self, table: pd.DataFrame) -> np.ndarray:
+    def cuts(cls, table: pd.DataFrame, settings: Settings, own: Any, cleaner: Cleaner) -> np.ndarray:
         """Whether the length limit cuts each row's text."""
 
 

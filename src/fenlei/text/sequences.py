@@ -52,8 +52,9 @@ class SequenceFeaturizer(Featurizer):
         texts, _ = read_units(table.loc[wanted], self._own, self._cleaner)
         return EncodedSequences(Ragged.of(look_up(_split(text, self._own), self._ids) for text in texts))
 
-    def cuts(self, table: pd.DataFrame) -> np.ndarray:
-        return read_units(table, self._own, self._cleaner)[1]
+    @classmethod
+    def cuts(cls, table: pd.DataFrame, settings: Settings, own: Flat, cleaner: Cleaner) -> np.ndarray:
+        return read_units(table, own, cleaner)[1]
 
 
 def _split(text: str, own: Flat) -> list[str]:

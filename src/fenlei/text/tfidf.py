@@ -53,8 +53,9 @@ class TfidfFeaturizer(Featurizer):
         texts, _ = read_units(table.loc[wanted], self._own, self._cleaner)
         return EncodedBags(csr_array(self._vectorizer.transform(texts)))
 
-    def cuts(self, table: pd.DataFrame) -> np.ndarray:
-        return read_units(table, self._own, self._cleaner)[1]
+    @classmethod
+    def cuts(cls, table: pd.DataFrame, settings: Settings, own: Tfidf, cleaner: Cleaner) -> np.ndarray:
+        return read_units(table, own, cleaner)[1]
 
 
 def _vectorizer(own: Tfidf, **options: Any) -> TfidfVectorizer:

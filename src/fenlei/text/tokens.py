@@ -89,10 +89,11 @@ class TokenFeaturizer(Featurizer):
             self,
         )
 
-    def cuts(self, table: pd.DataFrame) -> np.ndarray:
-        most = self.settings.encoder.max_length
-        longer = override(self.settings, {"encoder": {"max_length": most + 1}})
-        tokens = pinyinize(table["text"].tolist(), self.tokenizer, longer)
+    @classmethod
+    def cuts(cls, table: pd.DataFrame, settings: Settings, own: Any, cleaner: Cleaner) -> np.ndarray:
+        most = settings.encoder.max_length
+        longer = override(settings, {"encoder": {"max_length": most + 1}})
+        tokens = pinyinize(table["text"].tolist(), pretrained_tokenizer(settings.encoder.name), longer)
         return (tokens["token_ids"].map(len) > most).to_numpy(bool)
 
 

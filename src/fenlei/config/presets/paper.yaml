@@ -29,7 +29,7 @@ baselines: [
 ablations:
   corpora: [toutiao_multilabel_full]
   variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator, no_gan, no_focal_no_weights,
-    stop_words, three_generators, seven_generators]
+    bert_typos, stop_words, three_generators, seven_generators]
 ablations_hman: {corpora: [fudan_as_published, companies], variants: [local_weight_0, local_weight_80, local_weight_100]}
 ablations_hcnngru: {corpora: [crosswoz], variants: [no_context, gru_encoder, lstm_encoder, attention_readout]}
 encoder: {layers: 12, max_length: 32, frozen_layers: 7, learning_rate: 3.0e-5}
