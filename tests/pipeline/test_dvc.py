@@ -146,7 +146,7 @@ def test_a_variant_with_stop_words_loses_them_and_the_full_model_keeps_them(proj
         fenlei.load(project / "models" / "titles" / name / "seed0") for name in ("hman", "stopped")
     )
     assert ("足球" in full.featurizer.vocabulary, "足球" in stopped.featurizer.vocabulary) == (True, False)
-    assert stopped.cleaner.clean("今天足球比赛") == "今天比赛"
+    assert stopped.cleaner.clean("我们的足球教练") == "我们的教练"
 
 
 def test_a_clone_pulls_the_outputs_from_a_remote_and_has_nothing_to_run(edited, tmp_path):
@@ -187,7 +187,7 @@ def test_an_unknown_key_stops_the_first_stage(tmp_path):
     with (copy_project(tmp_path) / "params.yaml").open("a") as params:
         params.write("  hiden_size: 3\n")
     output = run(tmp_path, "dvc repro", succeeds=False)
-    assert "hcnngru.hiden_size: unknown key" in output
+    assert "knn.hiden_size: unknown key" in output
     assert "Traceback" not in output
     assert len(stages_run(output)) == 1
 

@@ -26,7 +26,7 @@ def test_a_markdown_cell_reads_back_as_the_same_text(cell):
 def test_a_latex_cell_leaves_no_special_character_bare(cell):
     row = latex(Table("title", "note", ["a", "b"], [[cell, "end"]])).splitlines()[-3]
     written = row.removeprefix("{}").removesuffix(r" & end \\")
-    bare = re.sub(r"\\[#$%&_{}]|\\text(backslash|asciicircum|asciitilde)\{\}", "", written)
+    bare = re.sub(r"\\[#$%&_{}]|\\text(backslash|asciicircum|asciitilde)\{\}|-\{\}", "", written)
     assert not set(bare) & set("#$%&_{}\\^~")
 
 

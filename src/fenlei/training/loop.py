@@ -79,6 +79,8 @@ def _run_phase(stepper: Stepper, data: TrainingData, seed: int, checkpoints: Che
 
         while len(state.history) < limits.epochs:
             train_loss = _run_epoch(stepper, data, state, seed, checkpoints.is_due, save, show)
+            # torch picks kernels by this flag, and a run resumed just here has it off.
+            network.requires_grad_(False)
             rule, dev_loss, dev_f1 = check_dev(network, data)
             epoch = Epoch(len(state.history) + 1, train_loss, dev_loss, dev_f1)
             log.info("epoch %d: train loss %.4f, dev loss %.4f, dev micro F1 %.4f", *vars(epoch).values())
