@@ -1,3 +1,5 @@
+import re
+
 from results_page import PAGE, RECORDS, render
 from support import ROOT
 
@@ -9,7 +11,13 @@ def test_the_results_page_is_what_the_records_give():
 
 
 def test_the_readmes_headline_scores_are_the_recorded_ones():
-    lines = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
-    for run in read_json(RECORDS / "public.json")["runs"]:
-        (row,) = (line for line in lines if line.startswith(f"| `{run['corpus']}`"))
-        assert f"| {100 * run['test']['micro_f1']:.1f} |" in row
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    details = read_json(RECORDS / "baselines.json")["details"]
+    quoted = [
+        (corpus, model, score)
+        for corpus, cells in re.findall(r"(?m)^\| `(\w+)`: (.*)", readme)
+        for model, score in re.findall(r"`(\w+)` (\d+\.\d)", cells)
+    ]
+    assert len(quoted) >= 10
+    for corpus, model, score in quoted:
+        assert score == f"{100 * details[corpus][model]['metrics']['micro_f1']['mean']:.1f}", (corpus, model)
