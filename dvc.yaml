@@ -2,12 +2,13 @@
 # decide its outputs, so that a change reruns no more than it must.
 vars:
   - src: src/fenlei
+  - python: python
 
 stages:
   ingest:
     foreach: ${corpora}
     do:
-      cmd: python stages/ingest.py ${key}
+      cmd: ${python} stages/ingest.py ${key}
       deps:
         - ${data_folder}
         - stages/ingest.py
@@ -24,7 +25,7 @@ stages:
   clean:
     foreach: ${corpora}
     do:
-      cmd: python stages/clean.py ${key}
+      cmd: ${python} stages/clean.py ${key}
       deps:
         - data/ingest/${key}/examples.parquet
         - ${data_folder}
@@ -43,7 +44,7 @@ stages:
   pinyinize:
     foreach: ${corpora}
     do:
-      cmd: python stages/pinyinize.py ${key}
+      cmd: ${python} stages/pinyinize.py ${key}
       deps:
         - data/clean/${key}/examples.parquet
         - stages/pinyinize.py
@@ -57,7 +58,7 @@ stages:
   split:
     foreach: ${corpora}
     do:
-      cmd: python stages/split.py ${key}
+      cmd: ${python} stages/split.py ${key}
       deps:
         - data/clean/${key}/examples.parquet
         - data/pinyinize/${key}/tokens.parquet
@@ -76,7 +77,7 @@ stages:
 
   # DVC cannot work out what a run reads after a corpus's and a variant's overrides, so each gets a file.
   run_settings:
-    cmd: python stages/run_settings.py
+    cmd: ${python} stages/run_settings.py
     deps:
       - ${data_folder}
       - stages/run_settings.py
@@ -97,7 +98,7 @@ stages:
     matrix:
       corpus: ${runs.pinyin_gan}
       seed: ${seeds}
-    cmd: python stages/train.py ${item.corpus}/pinyin_gan ${item.seed}
+    cmd: ${python} stages/train.py ${item.corpus}/pinyin_gan ${item.seed}
     deps:
       - data/split/${item.corpus}/examples.parquet
       - data/split/${item.corpus}/tokens.parquet
@@ -124,7 +125,7 @@ stages:
     matrix:
       corpus: ${runs.hman}
       seed: ${seeds}
-    cmd: python stages/train.py ${item.corpus}/hman ${item.seed}
+    cmd: ${python} stages/train.py ${item.corpus}/hman ${item.seed}
     deps:
       - data/split/${item.corpus}/examples.parquet
       - data/clean/${item.corpus}/lexicon.json
@@ -150,7 +151,7 @@ stages:
     matrix:
       corpus: ${runs.hcnngru}
       seed: ${seeds}
-    cmd: python stages/train.py ${item.corpus}/hcnngru ${item.seed}
+    cmd: ${python} stages/train.py ${item.corpus}/hcnngru ${item.seed}
     deps:
       - data/split/${item.corpus}/examples.parquet
       - data/clean/${item.corpus}/lexicon.json
@@ -176,7 +177,7 @@ stages:
     matrix:
       run: ${baselines}
       seed: ${seeds}
-    cmd: python stages/train.py ${item.run} ${item.seed}
+    cmd: ${python} stages/train.py ${item.run} ${item.seed}
     deps:
       # A run is CORPUS/MODEL, so its parent is the corpus.
       - data/split/${item.run}/../examples.parquet
@@ -204,7 +205,7 @@ stages:
       corpus: ${ablations.corpora}
       variant: ${ablations.variants}
       seed: ${seeds}
-    cmd: python stages/train.py ${item.corpus}/${item.variant} ${item.seed}
+    cmd: ${python} stages/train.py ${item.corpus}/${item.variant} ${item.seed}
     deps:
       - data/split/${item.corpus}/tokens.parquet
       - data/split/${item.corpus}/examples.parquet
@@ -232,7 +233,7 @@ stages:
       corpus: ${ablations_hman.corpora}
       variant: ${ablations_hman.variants}
       seed: ${seeds}
-    cmd: python stages/train.py ${item.corpus}/${item.variant} ${item.seed}
+    cmd: ${python} stages/train.py ${item.corpus}/${item.variant} ${item.seed}
     deps: &ablating
       - data/split/${item.corpus}/examples.parquet
       - data/clean/${item.corpus}/lexicon.json
@@ -259,7 +260,7 @@ stages:
       corpus: ${ablations_hcnngru.corpora}
       variant: ${ablations_hcnngru.variants}
       seed: ${seeds}
-    cmd: python stages/train.py ${item.corpus}/${item.variant} ${item.seed}
+    cmd: ${python} stages/train.py ${item.corpus}/${item.variant} ${item.seed}
     deps: *ablating
     params: [device, precision, deterministic]
     outs:
@@ -267,7 +268,7 @@ stages:
       - data/scores/${item.corpus}/${item.variant}/seed${item.seed}
 
   evaluate:
-    cmd: python stages/evaluate.py
+    cmd: ${python} stages/evaluate.py
     deps:
       - data/scores
       - stages/evaluate.py
@@ -289,7 +290,7 @@ stages:
       - plots: {cache: false, x: epoch, y: dev_micro_f1}
 
   audit:
-    cmd: python stages/audit.py
+    cmd: ${python} stages/audit.py
     deps:
       - data/split
       - data/run_settings
@@ -306,7 +307,7 @@ stages:
       - metrics/audit.json: {cache: false}
 
   report:
-    cmd: python stages/report.py
+    cmd: ${python} stages/report.py
     deps:
       - data/split
       - data/scores

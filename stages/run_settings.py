@@ -21,7 +21,11 @@ def main(params: Params) -> None:
             stop_words = Lexicon.from_files(None, file, settings.clean).stop_words
         write_json(
             run_settings_file(run),
-            {"settings": find_model(run.model).own_settings(settings), "added_stop_words": stop_words},
+            {
+                "settings": find_model(run.model).own_settings(settings),
+                "added_stop_words": stop_words,
+                "reading": params.corpora[run.corpus].lasting().model_dump(exclude_defaults=True),
+            },
         )
 
 

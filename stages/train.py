@@ -29,8 +29,9 @@ def main(params: Params, corpus_and_name: str, seed: str) -> None:
         clean_further = Cleaner(settings.clean, lexicon).drop_stop_words
 
     folder = model_folder(run, int(seed))
+    reading = params.corpora[run.corpus].lasting()
     scores = train_and_score(
-        table, run.model, settings, lexicon, int(seed), folder, Path(".resume"), clean_further
+        table, run.model, settings, lexicon, int(seed), folder, Path(".resume"), clean_further, reading
     )
     scores.save(scores_folder(run, int(seed)))
 

@@ -1,12 +1,15 @@
 """Toy corpora and tiny models for the tests."""
 
+import json
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import torch
+from typer.testing import CliRunner
 
 from fenlei.classifier.fitting import fit, prepare
+from fenlei.cli.app import app
 from fenlei.config.sections import Training
 from fenlei.config.settings import Settings
 from fenlei.corpus.table import Example, make_table
@@ -118,3 +121,23 @@ def first_batch(data, size=16):
 
 def assert_same_weights(first, second, tolerance=0.0):
     torch.testing.assert_close(first.state_dict(), second.state_dict(), rtol=0, atol=tolerance)
+
+
+def as_frame(table):
+    """A toy table as a user would have it."""
+    frame = table.assign(labels=["|".join(labels or ()) for labels in table["labels"]])
+    names = {"text": "内容", "labels": "类别"}
+    if table["session"].any():
+        names = {"session": "会话", "speaker": "角色"} | names
+    return frame[list(names)].rename(columns=names)
+
+
+def command(*arguments, stdin=None, code=0):
+    """Run `fenlei` in this process."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]

@@ -1,23 +1,41 @@
-"""Chinese text classification."""
+"""Chinese text classification. Each command is a function here too."""
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
-from fenlei.errors import FenleiError
+from fenlei.errors import FenleiError, naming_extras
 
 if TYPE_CHECKING:
-    from fenlei.classifier.classifier import Classifier
+    from fenlei.classifier.storage import load_classifier as load
+    from fenlei.workflows.evaluating import evaluate
+    from fenlei.workflows.explaining import explain
+    from fenlei.workflows.inspecting import inspect
+    from fenlei.workflows.predicting import predict
+    from fenlei.workflows.training import train
+    from fenlei.workflows.workspace import init
 
-__all__ = ["FenleiError", "load"]
+__all__ = ["FenleiError", "evaluate", "explain", "init", "inspect", "load", "predict", "train"]
+
+# Imported on use, so that `import fenlei` stays instant.
+_FUNCTIONS = {
+    "evaluate": "workflows.evaluating:evaluate",
+    "explain": "workflows.explaining:explain",
+    "init": "workflows.workspace:init",
+    "inspect": "workflows.inspecting:inspect",
+    "load": "classifier.storage:load_classifier",
+    "predict": "workflows.predicting:predict",
+    "train": "workflows.training:train",
+}
 
 
-def load(folder: str | Path, device: str = "auto") -> Classifier:
-    """Open a saved classifier."""
-    # Imported here so that `import fenlei` stays instant.
-    try:
-        from fenlei.classifier.storage import load_classifier
-    except ModuleNotFoundError as error:
-        raise FenleiError(f"loading a classifier needs {error.name}: install fenlei's train extra") from None
-    return load_classifier(Path(folder), device)
+def __getattr__(name: str) -> Any:
+    if name not in _FUNCTIONS:
+        raise AttributeError(f"module 'fenlei' has no attribute {name!r}")
+    with naming_extras():
+        return resolve_name(f"fenlei.{_FUNCTIONS[name]}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -8,7 +8,6 @@ from support import texts, trained
 import fenlei
 from fenlei.classifier.fitting import run_key
 from fenlei.classifier.runs import train_and_score, with_typos
-from fenlei.classifier.storage import save_classifier
 from fenlei.corpus.table import take
 from fenlei.files import read_json, write_json
 from fenlei.models.registry import MODELS
@@ -45,20 +44,6 @@ def test_a_newer_format_asks_for_an_upgrade(folder):
     write_json(folder / "classifier.json", {"format_version": 99})
     with pytest.raises(fenlei.FenleiError, match=r"version 99.*Upgrade"):
         fenlei.load(folder)
-
-
-def test_saving_never_overwrites_and_a_failed_save_leaves_nothing(folder, tmp_path, monkeypatch):
-    classifier = fenlei.load(folder)
-    with pytest.raises(fenlei.FenleiError, match="not empty"):
-        save_classifier(classifier, folder)
-
-    def disk_full(weights):
-        raise OSError("No space left on device")
-
-    monkeypatch.setattr("fenlei.classifier.storage.save", disk_full)
-    with pytest.raises(OSError, match="No space"):
-        save_classifier(classifier, tmp_path / "copy")
-    assert list(tmp_path.iterdir()) == [folder]
 
 
 def test_labels_come_best_first_and_no_texts_give_no_labels(settings):

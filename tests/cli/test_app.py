@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,13 @@ from typer.testing import CliRunner
 
 from fenlei.cli.app import app
 from fenlei.config.params import load_params
+
+
+def without(libraries, *arguments):
+    code = (
+        f"import sys; sys.modules.update(dict.fromkeys({libraries})); from fenlei.cli.app import app; app()"
+    )
+    return subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
 
 
 def test_preset_rewrites_the_params_file_here(tmp_path, monkeypatch):
@@ -27,5 +35,18 @@ def test_mistakes_get_one_line(tmp_path, monkeypatch):
 
 
 def test_the_command_starts_without_the_heavy_libraries():
-    code = "import sys, fenlei.cli.app; print({'torch', 'pandas', 'jieba'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    done = without(["torch", "pandas", "jieba"], "--help")
+    assert (done.returncode, "predict" in done.stdout) == (0, True)
+
+
+def test_inspect_needs_no_extra_and_the_other_commands_name_theirs(tmp_path):
+    file, extras = ROOT / "data" / "sample" / "titles.csv", ["torch", "transformers", "sklearn", "dvc"]
+    assert json.loads(without(extras, "inspect", file, "--json").stdout)["rows"] == 610
+    for arguments, extra in (
+        (["train", file, "--out"], "train"),
+        (["predict"], "train"),
+        (["init"], "pipeline"),
+    ):
+        done = without(extras, *arguments, tmp_path / "new")
+        assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+        assert f"fenlei[{extra}]" in done.stderr

@@ -12,11 +12,12 @@ import pytest
 import torch
 import yaml
 from dvc.repo import Repo
-from support import ROOT, TINY, dialogues, texts
+from support import ROOT, TINY, as_frame, dialogues, texts
 
 import fenlei
 from fenlei.config.params import load_params, merge
 from fenlei.config.presets import PRESETS, apply_preset, preset_values
+from fenlei.corpus.table import read_table
 from fenlei.files import read_json
 
 ENVIRONMENT = os.environ | {
@@ -104,6 +105,26 @@ def test_the_tables_have_their_documented_shape(project):
     assert all(0 <= value == round(value, 4) <= 1 for value in summary["titles"]["hman"].values())
 
 
+@pytest.mark.parametrize(
+    ("corpus", "model"),
+    [
+        ("titles", "pinyin_gan"),
+        ("titles", "hman"),
+        ("titles", "svm"),
+        ("chats", "hcnngru"),
+        ("chats", "bert_context"),
+    ],
+)
+def test_evaluate_gives_the_pipelines_own_figures(project, corpus, model, tmp_path):
+    expected = read_json(project / "metrics" / "summary.json")[corpus][model]
+    split = project / "data" / "split" / corpus / "examples.parquet"
+    as_frame(read_table(split).query("split == 'test'")).to_csv(tmp_path / "test.csv", index=False)
+    for file in (split, tmp_path / "test.csv"):
+        assert (
+            expected.items() <= fenlei.evaluate(project / "models" / corpus / model / "seed0", file).items()
+        )
+
+
 def test_git_gets_metrics_and_plots_but_no_corpus_text_or_weights(project):
     tracked = run(project, "git ls-files data models metrics plots reports").split()
     assert {"metrics/summary.json", "metrics/per_label.json", "plots/titles/ablation.png"} <= set(tracked)
@@ -165,6 +186,7 @@ def test_a_clone_pulls_the_outputs_from_a_remote_and_has_nothing_to_run(edited, 
     ("path", "stages"),
     [
         ("cli/app.py", set()),
+        ("workflows/predicting.py", set()),
         ("config/presets/paper.yaml", set()),
         ("evaluation/metrics.py", {"evaluate", "audit", "report"}),
         ("report/formats.py", {"report"}),
@@ -241,8 +263,9 @@ def test_the_manuals_recipe_for_ones_own_corpus_gives_a_pipeline(tmp_path):
 
 def test_a_stage_depends_on_the_code_that_it_imports():
     # These check values or report errors, and decide no output.
-    plumbing = {"fenlei", "fenlei.errors", "fenlei.files", "fenlei.config"} | {
-        f"fenlei.config.{name}" for name in ("params", "settings", "sections", "baselines", "layout")
+    plumbing = {"fenlei", "fenlei.errors", "fenlei.files", "fenlei.limits", "fenlei.config"} | {
+        f"fenlei.config.{name}"
+        for name in ("params", "settings", "sections", "baselines", "layout", "reading")
     }
     graph = grimp.build_graph("fenlei", cache_dir=None, exclude_type_checking_imports=True)
     for name, stage in yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].items():

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import torch
 
-import fenlei
+from fenlei.classifier.calibration import fit_calibration
 from fenlei.classifier.classifier import Classifier
 from fenlei.config.sections import Training
 from fenlei.config.settings import Settings
@@ -24,6 +25,7 @@ from fenlei.text.typos import TypoTable
 from fenlei.training.estimator import Estimator
 from fenlei.training.loop import Trained, train
 from fenlei.training.objective import TrainingData
+from fenlei.training.scoring import logits_of
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +34,7 @@ _TRAINING_CODE = (
     "models/*.py",
     "training/*.py",
     "evaluation/decisions.py",
+    "classifier/calibration.py",
     "classifier/fitting.py",
 )
 
@@ -43,8 +46,12 @@ def fit(
     lexicon: Lexicon,
     seed: int,
     checkpoint: Path | None = None,
+    announce: Callable[[float], None] | None = None,
 ) -> tuple[Classifier, Trained]:
-    """Learn from the train part, and choose the epoch and the threshold on dev. Test is never read."""
+    """Learn from the train part, and choose the epoch, threshold and calibration on dev. Test is never read.
+
+    `announce` is told how many seconds a network's training is likely to take.
+    """
     classifier, data = prepare(table, name, settings, lexicon, seed)
     kind = "any number" if data.multi_label else "one"
     log.info(
@@ -59,13 +66,15 @@ def fit(
         trained = (
             network.train_on(data, seed)
             if isinstance(network, Estimator)
-            else train(network, data, settings, seed, checkpoint)
+            else train(network, data, settings, seed, checkpoint, announce)
         )
+        logits = logits_of(network, data.dev)
     except torch.OutOfMemoryError:
         raise FenleiError(
             f"the GPU ran out of memory. Halve {section}.batch_size and double {section}.accumulation"
         ) from None
-    return replace(classifier, rule=trained.rule), trained
+    calibration = fit_calibration(logits, data.dev_targets.astype(bool).toarray(), data.multi_label)
+    return replace(classifier, rule=calibration.moved(trained.rule), calibration=calibration), trained
 
 
 def prepare(
@@ -110,6 +119,6 @@ def run_key(table: pd.DataFrame, name: str, settings: Settings, lexicon: Lexicon
     digest = hashlib.sha256(json.dumps(described).encode())
     digest.update(pd.util.hash_pandas_object(table[list(Example._fields)].astype(str)).to_numpy().tobytes())
     for pattern in _TRAINING_CODE:
-        for path in sorted(Path(fenlei.__file__).parent.glob(pattern)):
+        for path in sorted(Path(__file__).parent.parent.glob(pattern)):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

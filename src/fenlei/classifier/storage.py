@@ -1,14 +1,17 @@
 """The saved classifier: a folder of JSON and safetensors, which loads with no network and runs no code."""
 
-import shutil
-import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
+import torch
 from safetensors.torch import load_file, save
 
+from fenlei.classifier.calibration import Calibration
+from fenlei.classifier.card import model_card
 from fenlei.classifier.classifier import Classifier
+from fenlei.classifier.folder import CARD, LEXICON, MANIFEST, WEIGHTS, checksum, replacing_folder, whole_copy
 from fenlei.config.params import validate
+from fenlei.config.reading import Reading
 from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
 from fenlei.evaluation.decisions import DecisionRule
@@ -18,80 +21,92 @@ from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
 from fenlei.training.devices import choose_device
 
-FORMAT_VERSION = 1
-_MANIFEST, _WEIGHTS, _LEXICON = "classifier.json", "weights.safetensors", "lexicon.json"
+FORMAT_VERSION = 2
+_ADDED_IN_FORMAT_2: dict[str, dict[str, str]] = {
+    "calibration": {},
+    "reading": {},
+    "record": {},
+    "checksums": {},
+}
 
 
 def save_classifier(classifier: Classifier, folder: Path) -> None:
-    """Write a new folder, which appears whole or not at all."""
-    if folder.exists() and any(folder.iterdir()):
-        raise FenleiError(f"{folder} is not empty. Remove it, or choose another folder")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".draft-") as scratch:
-        draft = Path(scratch, "classifier")
+    with replacing_folder(folder) as draft:
+        classifier.cleaner.lexicon.save(draft / LEXICON)
+        classifier.featurizer.save(draft)
+        # Copied, because cuDNN keeps a recurrent layer's weights in one shared buffer.
+        weights = {key: value.to("cpu", copy=True) for key, value in classifier.network.state_dict().items()}
+        (draft / WEIGHTS).write_bytes(save(weights))
+        (draft / CARD).write_text(model_card(classifier), encoding="utf-8")
         write_json(
-            draft / _MANIFEST,
+            draft / MANIFEST,
             {
                 "format_version": FORMAT_VERSION,
                 "model": classifier.model,
                 "label_counts": classifier.label_counts,
                 "rule": asdict(classifier.rule),
+                "calibration": asdict(classifier.calibration),
+                "reading": classifier.reading.model_dump(exclude_defaults=True),
                 "settings": find_model(classifier.model).own_settings(classifier.settings),
+                "record": classifier.record,
+                "checksums": {name: checksum(draft / name) for name in (WEIGHTS, CARD)},
             },
         )
-        classifier.cleaner.lexicon.save(draft / _LEXICON)
-        classifier.featurizer.save(draft)
-        # Copied, because cuDNN keeps a recurrent layer's weights in one shared buffer.
-        weights = {key: value.to("cpu", copy=True) for key, value in classifier.network.state_dict().items()}
-        (draft / _WEIGHTS).write_bytes(save(weights))
-        (draft / "README.md").write_text(_model_card(classifier), encoding="utf-8")
-        if folder.exists():
-            folder.rmdir()
-        shutil.move(draft, folder)
 
 
-def load_classifier(folder: Path, device: str = "auto") -> Classifier:
-    if not (folder / _MANIFEST).is_file():
-        raise FenleiError(f"{folder} is not a saved classifier: it has no {_MANIFEST}")
+def load_classifier(folder: str | Path, device: str = "auto") -> Classifier:
+    """Open a saved classifier."""
+    folder = whole_copy(Path(folder))
+    if not (folder / MANIFEST).is_file():
+        problem = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise FenleiError(f"{folder} is not a saved classifier: {problem}")
     target = choose_device(validate(Settings, {"device": device}).device)
     try:
         classifier = _read(folder)
-    except FenleiError:
+        classifier.predict_proba(["好"])  # fails here, and not later, if the files do not fit together
+    except (FenleiError, ModuleNotFoundError, MemoryError, PermissionError):
         raise
     except Exception as error:  # tokenizers raises the base class
-        raise FenleiError(f"the classifier in {folder} is damaged: {error!r}") from error
-    classifier.network.to(target)
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise FenleiError(
+            f"the classifier in {folder} is damaged ({cause}). Copy or train it again"
+        ) from error
+    try:
+        classifier.network.to(target)
+    except torch.OutOfMemoryError:
+        raise FenleiError("the model does not fit in the GPU's free memory. Set the device to cpu") from None
     return classifier
 
 
 def _read(folder: Path) -> Classifier:
-    manifest = read_json(folder / _MANIFEST)
+    manifest = read_json(folder / MANIFEST)
     if manifest["format_version"] > FORMAT_VERSION:
         raise FenleiError(
             f"{folder} has format version {manifest['format_version']}, and this fenlei reads up to "
             f"{FORMAT_VERSION}. Upgrade fenlei"
         )
-    model = find_model(manifest["model"])
+    if manifest["format_version"] == 1:
+        manifest |= _ADDED_IN_FORMAT_2
+    elif manifest["checksums"][WEIGHTS] != checksum(folder / WEIGHTS):
+        raise ValueError(f"{WEIGHTS} does not have its checksum")
+    model, label_counts = find_model(manifest["model"]), manifest["label_counts"]
     settings = Settings.model_validate(manifest["settings"])
-    cleaner = Cleaner(settings.clean, Lexicon.load(folder / _LEXICON))
+    cleaner = Cleaner(settings.clean, Lexicon.load(folder / LEXICON))
     featurizer = model.featurizer.load(folder, settings, model.own(settings), cleaner)
-    network = model.build(settings, featurizer, len(manifest["label_counts"]))
-    network.load_state_dict(load_file(folder / _WEIGHTS))
+    network = model.build(settings, featurizer, len(label_counts))
+    network.load_state_dict(load_file(folder / WEIGHTS))
     rule = DecisionRule(**manifest["rule"])
+    if rule.thresholds is not None and len(rule.thresholds) != len(label_counts):
+        raise ValueError("the thresholds do not match the labels")
     return Classifier(
-        manifest["model"], settings, manifest["label_counts"], rule, cleaner, featurizer, network
-    )
-
-
-def _model_card(classifier: Classifier) -> str:
-    kind = "any number of labels" if classifier.rule.multi_label else "one label"
-    # Indented as code, so that a label is never read as Markdown.
-    counts = "\n".join(
-        f"    {count:>8}  {' '.join(label.split())}" for label, count in classifier.label_counts.items()
-    )
-    return (
-        f"# A fenlei classifier: {classifier.model}\n\n"
-        f"It gives a Chinese text {kind}. `{_MANIFEST}` has its settings.\n\n"
-        '```python\nimport fenlei\n\nfenlei.load("this folder").predict(["要分类的文本"])\n```\n\n'
-        f"## Labels, with their examples in training\n\n{counts}\n"
+        manifest["model"],
+        settings,
+        label_counts,
+        rule,
+        cleaner,
+        featurizer,
+        network,
+        Calibration(**manifest["calibration"]),
+        Reading.model_validate(manifest["reading"]),
+        manifest["record"],
     )

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
 
+from fenlei.config.reading import Reading
 from fenlei.config.sections import Count, Section, Size
 from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
@@ -61,9 +62,8 @@ class Split(Section):
         return self
 
 
-class Corpus(Section):
+class Corpus(Reading):
     file: str | None = None
-    label_separator: Annotated[str, Field(min_length=1)] | None = None
     max_rows: Size | None = None
     split: Overrides = Field(default_factory=dict)
     settings: Overrides = Field(default_factory=dict)
@@ -108,7 +108,7 @@ class Run:
 
 
 class Params(Settings):
-    seeds: Annotated[list[Count], Field(min_length=1), AfterValidator(_distinct)] = Field([0])
+    seeds: Annotated[list[Count], Field(min_length=1), AfterValidator(_distinct)] = Field(default=[0])
     data_folder: str = "data/sample"
     corpora: dict[Name, Corpus] = Field(default_factory=dict)
     split: Split = Split()

@@ -27,7 +27,7 @@ def own_file(data_folder: Path, name: str) -> Path:
     path = data_folder / name
     if Path(name).is_absolute() or ".." in Path(name).parts:
         raise FenleiError(f"{name} is outside data_folder ({data_folder}). Move it, or change data_folder")
-    if not path.is_file():
+    if not path.exists():
         raise FenleiError(f"{path} does not exist. Files are named from data_folder ({data_folder})")
     return path
 

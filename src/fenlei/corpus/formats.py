@@ -13,6 +13,7 @@ import pandas as pd
 
 from fenlei.corpus.table import Example, label_set
 from fenlei.errors import FenleiError
+from fenlei.limits import check_unpacked
 
 Paths = Sequence[Path]
 
@@ -31,6 +32,7 @@ def _content(path: Path) -> bytes:
     if path.suffix != ".zip":
         return path.read_bytes()
     with zipfile.ZipFile(path) as archive:
+        check_unpacked(sum(member.file_size for member in archive.infolist()), path)
         names = [name for name in sorted(archive.namelist()) if not name.startswith("__MACOSX")]
         return b"".join(map(archive.read, names))
 
@@ -93,6 +95,7 @@ def read_fudan(paths: Paths, keep_catalogue: bool) -> Iterator[Example]:
     examples = []
     with tarfile.open(paths[0]) as archive:
         for member in archive:
+            check_unpacked(member.offset_data + member.size, paths[0])
             if (match := _FUDAN_MEMBER.search(member.name)) and (stream := archive.extractfile(member)):
                 text = stream.read().decode("gb18030", errors="ignore").replace("\0", "")
                 if not keep_catalogue:

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from fenlei.config.params import Corpus
+from fenlei.config.reading import Reading
 from fenlei.corpus.catalogue import CATALOGUE, PublicCorpus
-from fenlei.corpus.delimited import read_delimited
 from fenlei.corpus.fetch import fetch, own_file
+from fenlei.corpus.reading.labelled import read_labelled
 from fenlei.corpus.split import twin_groups
 from fenlei.corpus.table import count_labels, is_labelled, make_table, unit_numbers
 from fenlei.corpus.tally import Tally
@@ -25,7 +26,7 @@ _DAMAGE = (ValueError, KeyError, EOFError, zipfile.BadZipFile, tarfile.TarError,
 
 def ingest(name: str, corpus: Corpus, data_folder: Path) -> Tally:
     if corpus.file:
-        tally = Tally(make_table(read_delimited(own_file(data_folder, corpus.file), corpus.label_separator)))
+        tally = _ingest_own(name, own_file(data_folder, corpus.file), corpus)
     elif name in CATALOGUE:
         tally = _ingest_public(CATALOGUE[name])
     else:
@@ -37,6 +38,18 @@ def ingest(name: str, corpus: Corpus, data_folder: Path) -> Tally:
     if corpus.max_rows:
         tally.drop("over_max_rows", _beyond(tally.table, corpus.max_rows))
     return tally
+
+
+def _ingest_own(name: str, path: Path, corpus: Corpus) -> Tally:
+    try:
+        return Tally(read_labelled(path, corpus).table)
+    except FenleiError as error:
+        if " --" not in str(error):
+            raise
+        keys = ", ".join(Reading.model_fields)
+        raise FenleiError(
+            f"{error}\nIn params.yaml such options are keys of corpora.{name}: {keys}"
+        ) from None
 
 
 def _ingest_public(corpus: PublicCorpus) -> Tally:

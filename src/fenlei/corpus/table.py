@@ -10,6 +10,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 PARTS = ("train", "dev", "test")
+PART_NAMES = {
+    **dict.fromkeys(("train", "training", "训练", "训练集"), "train"),
+    **dict.fromkeys(("dev", "val", "valid", "validation", "验证", "验证集"), "dev"),
+    **dict.fromkeys(("test", "testing", "测试", "测试集"), "test"),
+}
 Labels = tuple[str, ...]
 
 

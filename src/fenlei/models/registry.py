@@ -35,6 +35,9 @@ class Model:
     def own(self, settings: Settings) -> Section:
         return getattr(settings, self.section)
 
+    def reads_words(self, settings: Settings) -> bool:
+        return self.featurizer.reads_words(self.own(settings))
+
     def build(self, settings: Settings, featurizer: Featurizer, label_count: int) -> Network:
         network = resolve_name(f"fenlei.models.{self.network}")
         return network(settings, self.own(settings), featurizer, label_count)

@@ -12,6 +12,13 @@ from fenlei.text.normalise import has_letters
 
 def clean_table(table: pd.DataFrame, cleaner: Cleaner) -> Tally:
     """Clean `text`, add `words`, and drop what cannot be learned from."""
+    tally = drop_unusable(table, cleaner)
+    tally.table["words"] = cleaner.segment_all(tally.table["text"].tolist())
+    return tally
+
+
+def drop_unusable(table: pd.DataFrame, cleaner: Cleaner) -> Tally:
+    """The same without `words`, which takes most of the time and only some models read."""
     tally = Tally(table.assign(text=cleaner.clean_all(table["text"].tolist())))
 
     def drop(reason: str, unwanted: Any) -> None:
@@ -22,5 +29,4 @@ def clean_table(table: pd.DataFrame, cleaner: Cleaner) -> Tally:
     drop("empty", tally.table["text"] == "")
     if cleaner.settings.drop_letterless:
         drop("only_digits_or_symbols", ~tally.table["text"].map(has_letters).astype(bool))
-    tally.table["words"] = cleaner.segment_all(tally.table["text"].tolist())
     return tally

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import jieba
@@ -37,6 +38,10 @@ class Cleaner:
             return text
         return "".join(word for word in self._segmenter.cut(text) if word not in self._stop_words).strip()
 
+    def cut(self, cleaned: str) -> list[str]:
+        """Words and the marks between them, which join to the text again."""
+        return self._segmenter.lcut(cleaned)
+
     def segment(self, cleaned: str) -> str:
         """A sentence a line, with spaces between its words and no punctuation."""
         sentences = (
@@ -54,6 +59,12 @@ class Cleaner:
     @cached_property
     def _segmenter(self) -> jieba.Tokenizer:
         return _segmenter_with(tuple(self.lexicon.user_words.items()))
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends, its closing mark included."""
+    bounds = pairwise([0, *(mark.end() for mark in _SENTENCE_END.finditer(text)), len(text)])
+    return [(start, end) for start, end in bounds if any(map(str.isalnum, text[start:end]))]
 
 
 @lru_cache(maxsize=2)  # loading jieba's dictionary takes most of a second

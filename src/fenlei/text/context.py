@@ -11,6 +11,8 @@ from fenlei.text.tokens import TokenFeaturizer, pinyinize
 class ContextFeaturizer(TokenFeaturizer):
     """[CLS] turn [SEP] the turn before [SEP] ... Newest first, so that the length limit cuts the oldest."""
 
+    reads_context = True
+
     def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
         most, turns = self.settings.encoder.max_length, self.settings.bert_context.turns
         tokens = pinyinize(table["text"].tolist(), self.tokenizer, self.settings)

@@ -18,6 +18,7 @@ from fenlei.text.nested import UNKNOWN_ID, EncodedNested, build_vocabulary, look
 
 class DialogueFeaturizer(Featurizer):
     unknown_id = UNKNOWN_ID
+    reads_context = True
 
     def __init__(self, vocabulary: list[str], speakers: list[str], settings: Hcnngru) -> None:
         self.vocabulary = vocabulary

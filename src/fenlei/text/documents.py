@@ -45,6 +45,10 @@ class DocumentFeaturizer(Featurizer):
             sentences.extend(look_up(sentence, self._ids) for sentence in document)
         return EncodedNested(Ragged.of(sentences), Ragged.of(members))
 
+    @classmethod
+    def reads_words(cls, own: Hman) -> bool:
+        return True
+
     def read(self, table: pd.DataFrame) -> Iterator[list[list[str]]]:
         """The sentences of each text that the model reads, as words."""
         return _documents(table, self._settings, self._cleaner)

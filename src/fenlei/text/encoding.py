@@ -67,6 +67,7 @@ class Featurizer(ABC):
 
     vocabulary: list[str]
     unknown_id: int
+    reads_context = False  # whether earlier turns count
 
     @classmethod
     @abstractmethod
@@ -88,6 +89,16 @@ class Featurizer(ABC):
     @abstractmethod
     def cuts(cls, table: pd.DataFrame, settings: Settings, own: Any, cleaner: Cleaner) -> np.ndarray:
         """Whether the length limit cuts each row's text."""
+
+    def cuts_once_fitted(
+        self, table: pd.DataFrame, settings: Settings, own: Any, cleaner: Cleaner
+    ) -> np.ndarray:
+        """`cuts`, with nothing but what a saved model holds."""
+        return self.cuts(table, settings, own, cleaner)
+
+    @classmethod
+    def reads_words(cls, own: Any) -> bool:
+        return getattr(own, "unit", None) == "word"
 
 
 def segmented(table: pd.DataFrame, cleaner: Cleaner) -> Iterable[str]:

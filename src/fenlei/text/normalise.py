@@ -40,6 +40,13 @@ _INVISIBLE = re.compile(
 )
 # NFKC leaves these, and BERT's vocabulary lacks them.
 _PLAIN_MARKS = {"“": '"', "”": '"', "‘": "'", "’": "'", "—": "-", "–": "-"}
+# PDFs write these radicals for the characters that they look like. NFKC folds only the Kangxi ones, and
+# takes that for 青 to the variant 靑.
+_RADICALS = str.maketrans(
+    "⺁⺇⺊⺒⺜⺝⺞⺠⺧⺩⺮⺶⺼⺽⻁⻃⻄⻅⻆⻇⻉⻊⻋⻑⻒⻓⻔⻗⻘⻙⻚⻛⻜⻝⻡⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲靑",
+    "厂几卜巳日月歹民牛王竹羊月臼虎西西见角角贝足车长长长门雨青韦页风飞食首马骨鬼鱼鸟卤麦黄黾齐齐齿齿龙龙龟龟青",
+)
+_RADICAL = re.compile("[\u2e80-\u2eff靑]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -56,6 +63,7 @@ def normalise(text: str, settings: Clean) -> str:
         text = unicodedata.normalize("NFKC", text)
         for mark, plain in _PLAIN_MARKS.items():
             text = text.replace(mark, plain)
+        text = _RADICAL.sub(lambda radical: radical[0].translate(_RADICALS), text)
         if settings.strip_urls:
             text = _URL.sub(" ", text)
     if settings.strip_mentions:

@@ -12,8 +12,10 @@ from fenlei.errors import FenleiError
 
 @contextmanager
 def opening(name: str) -> Iterator[None]:
+    from huggingface_hub.utils import logging as hub_logging
     from transformers.utils import logging
 
+    hub_logging.set_verbosity_error()  # or each retry prints its own failure
     # Cutting an encoder short is meant, so the list of unused weights is noise.
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -40,14 +42,15 @@ def pretrained_tokenizer(name: str) -> Tokenizer:
     return tokenizer
 
 
+def encoder_size(name: str) -> tuple[int, int]:
+    """Its layers, and the most tokens that it reads."""
+    config = _configuration(name)
+    return config.num_hidden_layers, config.max_position_embeddings
+
+
 def pretrained_architecture(encoder: Encoder) -> dict[str, Any]:
     """The encoder's configuration, cut to `encoder.layers`."""
-    from transformers import AutoConfig
-
-    with opening(encoder.name):
-        config = AutoConfig.from_pretrained(encoder.name, trust_remote_code=False)
-    if config.model_type != "bert":
-        raise FenleiError(f"encoder.name: {encoder.name} is a {config.model_type} model, and BERT is needed")
+    config = _configuration(encoder.name)
     for key, asked, most in (
         ("layers", encoder.layers, config.num_hidden_layers),
         ("max_length", encoder.max_length, config.max_position_embeddings),
@@ -55,3 +58,13 @@ def pretrained_architecture(encoder: Encoder) -> dict[str, Any]:
         if asked > most:
             raise FenleiError(f"encoder.{key}: {encoder.name} allows {most} at most, not {asked}")
     return config.to_diff_dict() | {"num_hidden_layers": encoder.layers}
+
+
+def _configuration(name: str) -> Any:
+    from transformers import AutoConfig
+
+    with opening(name):
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+    if config.model_type != "bert":
+        raise FenleiError(f"encoder.name: {name} is a {config.model_type} model, and BERT is needed")
+    return config

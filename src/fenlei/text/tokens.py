@@ -68,7 +68,8 @@ class TokenFeaturizer(Featurizer):
         return cls(tokenizer, read_json(folder / "encoder.json"), settings)
 
     def save(self, folder: Path) -> None:
-        self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        # Through Python, a full disk is an OSError that says so.
+        (folder / "tokenizer.json").write_text(self.tokenizer.to_str(), encoding="utf-8")
         write_json(folder / "encoder.json", self.architecture)
 
     @cached_property
@@ -91,10 +92,22 @@ class TokenFeaturizer(Featurizer):
 
     @classmethod
     def cuts(cls, table: pd.DataFrame, settings: Settings, own: Any, cleaner: Cleaner) -> np.ndarray:
-        most = settings.encoder.max_length
-        longer = override(settings, {"encoder": {"max_length": most + 1}})
-        tokens = pinyinize(table["text"].tolist(), pretrained_tokenizer(settings.encoder.name), longer)
-        return (tokens["token_ids"].map(len) > most).to_numpy(bool)
+        return _overflows(table, pretrained_tokenizer(settings.encoder.name), settings)
+
+    def cuts_once_fitted(
+        self, table: pd.DataFrame, settings: Settings, own: Any, cleaner: Cleaner
+    ) -> np.ndarray:
+        return _overflows(table, self.tokenizer, settings)
+
+
+def _overflows(table: pd.DataFrame, tokenizer: Tokenizer, settings: Settings) -> np.ndarray:
+    most, lengths = settings.encoder.max_length, table["text"].str.len().to_numpy()
+    # A token is a character or more, and [CLS] and [SEP] take two places.
+    cut = lengths > most - 2
+    longer = override(settings, {"encoder": {"max_length": most + 1}})
+    tokens = pinyinize(table.loc[cut, "text"].tolist(), tokenizer, longer)
+    cut[cut] = [len(ids) > most for ids in tokens["token_ids"]]
+    return cut | (lengths > most * _CHARACTERS_A_TOKEN)
 
 
 class EncodedTokens(Encoded):

@@ -16,6 +16,8 @@ from fenlei.training.stepper import Stepper
 
 log = logging.getLogger(__name__)
 
+_FIRST_COST_SECONDS = 0.05
+
 
 @dataclass
 class RunState:
@@ -37,6 +39,11 @@ class Checkpoints:
         self._path = path
         self._interval = interval_seconds
         self._saved_at = time.monotonic()
+        self._cost = _FIRST_COST_SECONDS
+
+    def is_cheap(self) -> bool:
+        """Whether a checkpoint now would add only a few percent to the time."""
+        return self._path is not None and time.monotonic() - self._saved_at >= 30 * self._cost
 
     def is_due(self) -> bool:
         return self._path is not None and time.monotonic() - self._saved_at >= self._interval
@@ -44,6 +51,7 @@ class Checkpoints:
     def save(self, stepper: Stepper, state: RunState) -> None:
         if self._path is None:
             return
+        started = time.monotonic()
         contents = {
             "weights": stepper.objective.state_dict(),
             "optimiser": stepper.optimiser.state_dict(),
@@ -52,8 +60,12 @@ class Checkpoints:
         }
         # Through a Python file, a full disk is an OSError that says so.
         with replacing(self._path) as draft, draft.open("wb") as stream:
-            torch.save(contents, stream)
+            try:
+                torch.save(contents, stream)
+            except RuntimeError as error:  # torch then fails to close its archive, and reports that
+                raise error.__context__ or error from None
         self._saved_at = time.monotonic()
+        self._cost = self._saved_at - started
 
     def restore(self, stepper: Stepper) -> RunState | None:
         if self._path is None or not self._path.exists():

@@ -18,6 +18,7 @@ from fenlei.evaluation.scores import Epoch
 from fenlei.training.batching import training_batches
 from fenlei.training.checkpoints import Checkpoints, RunState
 from fenlei.training.devices import choose_device, choose_precision, describe, repeatable
+from fenlei.training.forecast import seconds_an_epoch
 from fenlei.training.objective import Network, TrainingData
 from fenlei.training.progress import progress_bar
 from fenlei.training.scoring import score
@@ -39,7 +40,12 @@ class Trained:
 
 
 def train(
-    network: Network, data: TrainingData, settings: Settings, seed: int, checkpoint: Path | None = None
+    network: Network,
+    data: TrainingData,
+    settings: Settings,
+    seed: int,
+    checkpoint: Path | None = None,
+    announce: Callable[[float], None] | None = None,
 ) -> Trained:
     """Leave `network` with the weights of its best epoch on dev. `checkpoint` is a folder to resume from."""
     device = choose_device(settings.device)
@@ -53,14 +59,20 @@ def train(
         for phase, objective in enumerate([network.objective(data), *network.later_objectives(data)]):
             path = checkpoint / f"phase{phase}.pt" if checkpoint else None
             stepper = Stepper(objective, data, device, precision)
-            state = _run_phase(stepper, data, seed, Checkpoints(path, settings.checkpoint_seconds))
+            state = _run_phase(stepper, data, seed, Checkpoints(path, settings.checkpoint_seconds), announce)
             network.load_state_dict(state.best_weights)
             history += [replace(epoch, epoch=len(history) + epoch.epoch) for epoch in state.history]
             seconds += state.seconds
     return Trained(state.rule, history, hardware, seconds)
 
 
-def _run_phase(stepper: Stepper, data: TrainingData, seed: int, checkpoints: Checkpoints) -> RunState:
+def _run_phase(
+    stepper: Stepper,
+    data: TrainingData,
+    seed: int,
+    checkpoints: Checkpoints,
+    announce: Callable[[float], None] | None,
+) -> RunState:
     network, limits = stepper.objective.network, stepper.objective.hyperparameters
     with progress_bar() as show:
         started = time.monotonic()
@@ -70,6 +82,8 @@ def _run_phase(stepper: Stepper, data: TrainingData, seed: int, checkpoints: Che
             stepper.objective.initialise(data, seed)
             state = RunState()
         started -= state.seconds
+        if announce:
+            announce(seconds_an_epoch(stepper, data) * (limits.epochs - len(state.history)))
 
         def save() -> None:
             total = torch.stack([weights.detach().sum() for weights in stepper.objective.parameters()]).sum()
@@ -94,6 +108,8 @@ def _run_phase(stepper: Stepper, data: TrainingData, seed: int, checkpoints: Che
             elif epoch.epoch - state.best.epoch >= limits.patience:
                 log.info("stopping early: epoch %d is still the best", state.best.epoch)
                 break
+            if epoch.epoch < limits.epochs and checkpoints.is_cheap():
+                save()
 
     state.seconds = time.monotonic() - started
     return state

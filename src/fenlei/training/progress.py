@@ -11,6 +11,12 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 _SECONDS_BETWEEN_LINES = 60
 
 
+def in_words(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(5, 5 * round(seconds / 5))} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"
+
+
 @contextmanager
 def progress_bar() -> Iterator[Callable[[float, str], None]]:
     """Yield `show(share done, status)`. In a log file, where no bar can move, it prints a line a minute."""

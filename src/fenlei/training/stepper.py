@@ -46,6 +46,20 @@ class Stepper:
 
     def step(self, units: np.ndarray, progress: float, random: np.random.Generator) -> Tensor:
         """Learn from these units, in `accumulation` pieces, and return their mean loss on the device."""
+        total = self._backward(units, progress, random)
+        self.scaler.unscale_(self.optimiser)
+        torch.nn.utils.clip_grad_norm_(self.objective.parameters(), self._settings.clip_norm)
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        self.optimiser.zero_grad()
+        return total
+
+    def rehearse(self, units: np.ndarray, random: np.random.Generator) -> None:
+        """Do the work of a late step, learn nothing from it, and wait for the device."""
+        self._backward(units, 0.999, random).item()
+        self.optimiser.zero_grad()
+
+    def _backward(self, units: np.ndarray, progress: float, random: np.random.Generator) -> Tensor:
         # All chance in a step follows from `random`, so a resumed run has no random state to restore.
         torch.manual_seed(int(random.integers(2**63)))
         self._follow_schedule(progress)
@@ -66,12 +80,6 @@ class Stepper:
                 loss = self.objective(batch, targets, progress) * (len(rows) / row_count)
             self.scaler.scale(loss).backward()
             total += loss.detach()
-
-        self.scaler.unscale_(self.optimiser)
-        torch.nn.utils.clip_grad_norm_(self.objective.parameters(), self._settings.clip_norm)
-        self.scaler.step(self.optimiser)
-        self.scaler.update()
-        self.optimiser.zero_grad()
         return total
 
     def _follow_schedule(self, progress: float) -> None:

@@ -1,6 +1,7 @@
 """Named sets of parameters. Each YAML file here lists what it changes from the defaults."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,25 @@ def preset_values(name: str) -> dict[str, Any]:
 
 
 def apply_preset(name: str, path: Path) -> None:
-    """Rewrite a params file with a preset's values, and keep its comments."""
-    values = preset_values(name)
+    write_values(preset_values(name), path)
+
+
+def write_values(values: Mapping[str, Any], path: Path) -> None:
+    """Rewrite a params file with these values, and keep its comments."""
+    with _editing(path) as document:
+        _replace_corpora(document, values["corpora"])
+        _replace_baselines(document, values["baselines"])
+        _update(document, {key: values[key] for key in values if key not in ("corpora", "baselines")})
+
+
+def add_missing_keys(path: Path) -> None:
+    """Give a params file the keys that a later release added, with their defaults."""
+    with _editing(path) as document:
+        _update(document, merge(Params().model_dump(), document))
+
+
+@contextmanager
+def _editing(path: Path) -> Iterator[CommentedMap]:
     yaml = YAML()
     yaml.width = 4096
     yaml.indent(sequence=4, offset=2)
@@ -37,13 +55,11 @@ def apply_preset(name: str, path: Path) -> None:
     document = read_yaml(path, yaml)
     if not isinstance(document, CommentedMap):
         raise FenleiError(f"{path} does not hold keys and values")
-    _replace_corpora(document, values.pop("corpora"))
-    _replace_baselines(document, values.pop("baselines"))
-    _update(document, values)
+    yield document
     try:
         validate(Params, document)
     except FenleiError as error:
-        raise FenleiError(f"{path} is unchanged, because the preset does not mend this: {error}") from None
+        raise FenleiError(f"{path} is unchanged, because this would be wrong in it: {error}") from None
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as stream:
         yaml.dump(document, stream)
 

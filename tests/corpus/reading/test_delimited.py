@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fenlei.corpus.delimited import read_delimited
+from fenlei.config.reading import Reading
+from fenlei.corpus.reading.labelled import read_labelled
 from fenlei.errors import FenleiError
 
 CLEAN = "text,labels\n新能源车销量大涨,汽车|财经\n这个球员状态不错,体育\n编号不能变,01|NA\n还没有标注,\n"
@@ -20,7 +21,7 @@ ROWS = [
 def read(folder, content, label_separator=None):
     path = folder / "data.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_delimited(path, label_separator)
+    return list(read_labelled(path, Reading(label_separator=label_separator)).table.itertuples())
 
 
 @pytest.mark.parametrize(
@@ -70,13 +71,13 @@ def test_interleaved_dialogues_are_gathered_in_order(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "header"),
-        ("正文,类别\n好,x\n", "header with the columns text and labels"),
-        ("text,labels,Text\n", "line 1: two columns are named text"),
+        ("", "no rows"),
+        ("text,labels\n好,\n", "no labelled rows"),
+        ("text,labels,Text\n好,x,坏\n", "line 1: two columns are named text"),
         ("text,labels\n好,x\n你好,世界,y\n", "line 3: more cells than the 2 columns"),
         ("text,labels,,\n好,x,,\n你好,世界,y,\n", "line 3: more cells than the 2 columns"),
         ('text,labels\n好,x\n"没有结尾,y\n再一行,z\n', "line 3: .*quotes"),
-        ("text,labels,split\n好,x,valid\n", "line 2: split is 'valid'"),
+        ("text,labels,split\n好,x,final\n", "line 2: split is 'final'"),
         ("session,text,labels\na,好,x\n,好,y\n", "line 3: the session is empty"),
         ("session,text,labels,split\na,好,x,train\na,好,y,test\n", "line 3: session a"),
         ("text,labels\n" + "长" * 1_000_001 + ",x\n", "line 2: .*1,000,000"),
@@ -97,7 +98,7 @@ def test_punctuation_joins_labels_that_also_stand_alone(tmp_path, mark):
 
 def test_a_label_with_punctuation_inside_is_never_split_unasked(tmp_path):
     content = "text,labels\n放贷款,金融业\n种水稻,农、林、牧、渔业\n"
-    with pytest.raises(FenleiError, match=r"line 3: is '农、林、牧、渔业' one label.*label_separator"):
+    with pytest.raises(FenleiError, match=r"line 3: is '农、林、牧、渔业' one label.*--label-sep"):
         read(tmp_path, content)
     assert read(tmp_path, content, "|")[1].labels == ("农、林、牧、渔业",)
     assert read(tmp_path, content + "农贷,金融业|农、林、牧、渔业\n")[1].labels == ("农、林、牧、渔业",)

@@ -1,0 +1,66 @@
+"""Making a score mean what it says: of the labels scored 0.9, nine in ten are right."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from scipy.optimize import minimize
+from torch import Tensor
+
+from fenlei.evaluation.decisions import DecisionRule
+from fenlei.training.scoring import probabilities
+
+_LOG_SCALES = np.linspace(-7, 3.5, 22)
+_MOST_CELLS = 1_000_000
+_FLOOR = 1e-9  # so that a few wild logits cannot decide the fit
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The same rising line for every label's logit, so it changes no ranking and no decision."""
+
+    scale: float = 1.0
+    shift: float = 0.0
+
+    def apply(self, logits: Tensor) -> Tensor:
+        return self.scale * logits + self.shift
+
+    def moved(self, rule: DecisionRule) -> DecisionRule:
+        """The rule that decides on calibrated scores as `rule` does on raw ones."""
+        if rule.thresholds is None:
+            return rule
+        thresholds = probabilities(self.apply(torch.tensor(rule.thresholds).logit()), multi_label=True)
+        return replace(rule, thresholds=thresholds.tolist())
+
+
+def fit_calibration(logits: Tensor, truth: np.ndarray, multi_label: bool) -> Calibration:
+    """A temperature for softmax, and Platt's scaling for sigmoid.
+
+    As in Platt's method, one mistake is imagined, so that a small dev set without any gives no certainty.
+    """
+    step = truth.size // _MOST_CELLS + 1
+    logits, right = logits[::step].double(), torch.from_numpy(truth[::step])
+    yes, no = int(right.sum()), int((~right).sum())
+    if multi_label:
+        targets = torch.where(right, (yes + 1) / (yes + 2), 1 / (no + 2))
+    else:
+        targets = torch.full((len(right),), (len(right) + 1) / (len(right) + 2))
+
+    def line(point: np.ndarray) -> Calibration:
+        return Calibration(float(np.exp(point[0])), float(point[1]) if multi_label else 0.0)
+
+    def loss(point: np.ndarray) -> float:
+        moved = line(point).apply(logits)
+        chances = moved.sigmoid() if multi_label else (moved.softmax(dim=1) * right).sum(dim=1)
+        likelihood = targets * (chances + _FLOOR).log() + (1 - targets) * (1 - chances + _FLOOR).log()
+        return -float(likelihood.sum())
+
+    # The floor leaves flat stretches, on which a search alone would stall.
+    start = min((np.array([log_scale, 0.0]) for log_scale in _LOG_SCALES), key=loss)
+    options = {
+        "initial_simplex": start + np.array([[0, 0], [-0.3, 0], [0, 0.3]]),
+        "xatol": 1e-3,
+        "fatol": 1e-3,
+    }
+    bounds = [(_LOG_SCALES[0] - 1, _LOG_SCALES[-1]), (-10, 10)]
+    return line(minimize(loss, start, method="Nelder-Mead", bounds=bounds, options=options).x)
