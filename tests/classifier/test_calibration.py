@@ -32,7 +32,7 @@ def test_ten_right_answers_give_no_certainty(multi_label):
     truth = np.eye(2, dtype=bool)[[0, 1] * 5]
     logits = 200 * torch.from_numpy(truth).float() - 100
     scores = probabilities(fit_calibration(logits, truth, multi_label).apply(logits), multi_label)
-    np.testing.assert_allclose(scores[truth], 11 / 12, atol=0.01)
+    np.testing.assert_allclose(scores[truth], 11 / 12, atol=0.03)
 
 
 @given(st.floats(0.01, 3), st.floats(-3, 3), st.sampled_from([0.05, 0.3, 0.5, 0.95]))

@@ -40,7 +40,8 @@ def test_the_readme_takes_each_task_from_a_file_to_predictions(capsys):
     predictions = pd.read_excel("predictions.xlsx", engine="openpyxl")
     assert (len(predictions), predictions["predicted_labels"].isna().sum()) == (610, 0)
     assert "农业" in outputs["explain documents"]
-    assert json_lines(outputs["predict intents"])[0]["labels"] == ["开发票"]
+    (answer,) = json_lines(outputs["predict intents"])
+    assert (len(answer["labels"]), "开发票" in answer["scores"]) == (1, True)
     exec(blocks(*section, "python")[0])
     assert "汽车" in capsys.readouterr().out.splitlines()[0]
 

@@ -1,5 +1,7 @@
 """The saved tensors must predict what scikit-learn's own estimators do."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import expit, softmax
@@ -11,6 +13,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from support import texts, trained
 
+from fenlei.classifier.calibration import Calibration
 from fenlei.corpus.table import label_matrix
 from fenlei.errors import FenleiError
 
@@ -40,6 +43,7 @@ def test_scores_are_scikit_learns(model, multi_label, settings):
     own, reference = REFERENCES[model]
     table = noisy(multi_label)
     classifier, _ = trained(table, model, settings(**{model: CHARACTERS | own}))
+    classifier = replace(classifier, calibration=Calibration())
     classifier.network.scale.fill_(1)
     train, test = (table[table["split"] == part] for part in ("train", "test"))
     vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True, dtype=np.float32)
@@ -77,7 +81,7 @@ def test_a_label_on_every_row_is_always_given(model, settings):
     table = texts(60)
     table["labels"] = [(*labels, "新闻") for labels in table["labels"]]
     classifier, _ = trained(table, model, settings())
-    assert all("新闻" in labels for labels in classifier.predict(["足球", "", "无关"]))
+    assert all("新闻" in labels for labels in classifier.predict(["足球", "？", "无关"]))
 
 
 def test_an_empty_vocabulary_names_its_cause(settings):

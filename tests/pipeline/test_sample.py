@@ -1,11 +1,12 @@
 from support import ROOT
 
-from fenlei.corpus.delimited import read_delimited
-from fenlei.corpus.table import count_labels, make_table
+from fenlei.config.reading import Reading
+from fenlei.corpus.reading.labelled import read_labelled
+from fenlei.corpus.table import count_labels
 
 
 def sample(name):
-    return make_table(read_delimited(ROOT / "data" / "sample" / f"{name}.csv"))
+    return read_labelled(ROOT / "data" / "sample" / f"{name}.csv", Reading()).table
 
 
 def test_titles_are_distinct_and_multi_label_with_a_long_tail():

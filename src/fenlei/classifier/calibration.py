@@ -11,6 +11,8 @@ from fenlei.evaluation.decisions import DecisionRule
 from fenlei.training.scoring import probabilities
 
 _LOG_SCALES = np.linspace(-7, 3.5, 22)
+# A weak prior, or a few dev rows at chance would make every score the same.
+_LOG_SCALE_SPREAD = 3
 _MOST_CELLS = 1_000_000
 _FLOOR = 1e-9  # so that a few wild logits cannot decide the fit
 
@@ -53,7 +55,7 @@ def fit_calibration(logits: Tensor, truth: np.ndarray, multi_label: bool) -> Cal
         moved = line(point).apply(logits)
         chances = moved.sigmoid() if multi_label else (moved.softmax(dim=1) * right).sum(dim=1)
         likelihood = targets * (chances + _FLOOR).log() + (1 - targets) * (1 - chances + _FLOOR).log()
-        return -float(likelihood.sum())
+        return point[0] ** 2 / (2 * _LOG_SCALE_SPREAD**2) - float(likelihood.sum())
 
     # The floor leaves flat stretches, on which a search alone would stall.
     start = min((np.array([log_scale, 0.0]) for log_scale in _LOG_SCALES), key=loss)
