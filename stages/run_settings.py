@@ -23,6 +23,7 @@ def main(params: Params) -> None:
             run_settings_file(run),
             {
                 "settings": find_model(run.model).own_settings(settings),
+                "runtime": settings.model_dump(include={"processes", "compile"}, exclude_defaults=True),
                 "added_stop_words": stop_words,
                 "reading": params.corpora[run.corpus].lasting().model_dump(exclude_defaults=True),
             },

@@ -30,7 +30,7 @@ def find_encoding(path: Path) -> str:
             sample += b" " * (len(sample) % 2)  # the cut may leave UTF-16 half a unit short
     match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "gb18030", "big5"], threshold=1.0).best()
     if match is None:
-        raise FenleiError(f"{path} is damaged, or is not UTF-8, UTF-16, GBK or Big5 text")
+        raise FenleiError(f"{path} is damaged, or is not UTF-8, UTF-16 with a BOM, GBK or Big5 text")
     return match.encoding
 
 

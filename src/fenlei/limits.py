@@ -9,6 +9,7 @@ LINE_CHARACTERS = 8 * TEXT_CHARACTERS  # JSON may spend six on a character
 LABELS = 5_000
 UNPACKED_BYTES = 4_000_000_000
 SHEET_CELLS = 100_000_000
+TREE_CELLS = 50_000_000  # training rows × labels, for id3 and cart
 
 
 def check_text(length: int, where: str) -> None:

@@ -82,7 +82,7 @@ def test_a_runs_scores_are_what_its_saved_model_gives_the_raw_texts(model, setti
         settings(pinyin={"reading": "phrase"}, checkpoint_seconds=0),
         Lexicon({"今天足球": 99999}, ["我们"]),
     )
-    raw = texts(48)
+    raw = texts(120)
     raw["text"] = "<p>ＮＢＡ</p>" + raw["text"]
     table = clean_table(raw, Cleaner(chosen.clean, lexicon)).table
     table = table.join(pinyinize(table["text"].tolist(), pretrained_tokenizer(chosen.encoder.name), chosen))

@@ -84,6 +84,12 @@ def test_a_label_on_every_row_is_always_given(model, settings):
     assert all("新闻" in labels for labels in classifier.predict(["足球", "？", "无关"]))
 
 
+def test_a_tree_refuses_more_rows_and_labels_than_it_can_hold(settings, monkeypatch):
+    monkeypatch.setattr("fenlei.models.tree.TREE_CELLS", 100)
+    with pytest.raises(FenleiError, match="rows × labels is limited"):
+        trained(texts(), "cart", settings())
+
+
 def test_an_empty_vocabulary_names_its_cause(settings):
     with pytest.raises(FenleiError, match="min_count"):
         trained(texts(24), "svm", settings(svm={"min_count": 1000}))

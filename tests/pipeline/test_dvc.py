@@ -162,6 +162,13 @@ def test_a_baselines_setting_retrains_it_alone(edited, change, stages):
     assert {stage for stage in rerun if stage.startswith(("train", "ablate"))} == stages
 
 
+def test_a_parameter_trains_the_pipelines_networks_in_two_processes(edited):
+    params = yaml.safe_load((edited / "params.yaml").read_text())
+    (edited / "params.yaml").write_text(yaml.safe_dump(params | {"processes": 2}))
+    run(edited, "dvc repro train_hcnngru")
+    assert "2 processes" in read_json(edited / "data/scores/chats/hcnngru/seed0/run.json")["hardware"]
+
+
 def test_a_variant_with_stop_words_loses_them_and_the_full_model_keeps_them(project):
     full, stopped = (
         fenlei.load(project / "models" / "titles" / name / "seed0") for name in ("hman", "stopped")

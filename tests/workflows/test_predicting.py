@@ -237,6 +237,19 @@ def test_an_output_replaces_only_an_earlier_output_and_only_when_whole(topics, t
     assert "我的批注" in out.read_text(encoding="utf-8")
 
 
+def test_a_users_file_is_not_mistaken_for_an_output(topics, tmp_path):
+    texts = pd.Series(["足球"])
+    (tmp_path / "mine.csv").write_text("label,review\n1,很好\n", encoding="utf-8")
+    (tmp_path / "mine.jsonl").write_text('{"label": 1, "review": "很好"}\n', encoding="utf-8")
+    fenlei.predict(topics, texts, out=tmp_path / "mine.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "mine.xlsx")
+    book.create_sheet("我的统计")
+    book.save(tmp_path / "mine.xlsx")
+    for suffix in ("csv", "jsonl", "xlsx"):
+        with pytest.raises(fenlei.FenleiError, match="left alone"):
+            fenlei.predict(topics, texts, out=tmp_path / f"mine.{suffix}")
+
+
 def test_a_text_too_long_for_excel_is_not_cut_short(topics, tmp_path):
     with pytest.raises(fenlei.FenleiError, match=r"row 2.*\.csv"):
         fenlei.predict(topics, pd.DataFrame({"内容": ["长" * 40_000]}), out=tmp_path / "out.xlsx")

@@ -97,7 +97,7 @@ def test_ten_rows_and_a_label_with_one_example_give_a_model(tmp_path, tiny, mode
         (["--model", "gpt"], "no model 'gpt'"),
         (["--task", "long"], "no task 'long'"),
         (["--encoding", "morse"], "no encoding 'morse'"),
-        (["--dev", "missing.csv"], "missing.csv does not exist"),
+        (["--dev", "missing.csv"], "no file missing.csv"),
     ],
 )
 def test_a_wrong_option_is_named_before_any_training(file, tmp_path, arguments, cause):

@@ -13,6 +13,7 @@ import torch
 
 from fenlei.classifier.calibration import fit_calibration
 from fenlei.classifier.classifier import Classifier
+from fenlei.classifier.workers import run_together
 from fenlei.config.sections import Training
 from fenlei.config.settings import Settings
 from fenlei.corpus.table import Example, count_labels, is_labelled, label_matrix, take
@@ -52,6 +53,23 @@ def fit(
 
     `announce` is told how many seconds a network's training is likely to take.
     """
+    job = (table, name, settings, lexicon, seed)
+    if not isinstance(find_model(name).own(settings), Training):
+        return _fit(*job)
+    return run_together(
+        settings.processes, settings.device, _fit, *job, checkpoint=checkpoint, announce=announce
+    )
+
+
+def _fit(
+    table: pd.DataFrame,
+    name: str,
+    settings: Settings,
+    lexicon: Lexicon,
+    seed: int,
+    checkpoint: Path | None = None,
+    announce: Callable[[float], None] | None = None,
+) -> tuple[Classifier, Trained]:
     classifier, data = prepare(table, name, settings, lexicon, seed)
     kind = "any number" if data.multi_label else "one"
     log.info(

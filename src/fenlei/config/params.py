@@ -28,7 +28,7 @@ _VARIANT_SECTIONS = {
     "hcnngru": ("hcnngru", "clean"),
 }
 _ABLATED = {"ablations": "pinyin_gan", "ablations_hman": "hman", "ablations_hcnngru": "hcnngru"}
-_RUNTIME_KEYS = ("device", "precision", "deterministic", "checkpoint_seconds")
+_RUNTIME_KEYS = ("device", "precision", "deterministic", "processes", "compile", "checkpoint_seconds")
 
 
 def _distinct(items: list[Any]) -> list[Any]:

@@ -124,6 +124,8 @@ class Settings(Section):
     device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     deterministic: bool = False
+    processes: Size = 1
+    compile: bool = False
     checkpoint_seconds: Weight = 120.0
     clean: Clean = Clean()
     pinyin: Pinyin = Pinyin()

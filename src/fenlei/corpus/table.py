@@ -16,6 +16,7 @@ PART_NAMES = {
     **dict.fromkeys(("test", "testing", "测试", "测试集"), "test"),
 }
 Labels = tuple[str, ...]
+_ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
 
 class Example(NamedTuple):
@@ -35,7 +36,7 @@ def make_table(examples: Iterable[Example]) -> pd.DataFrame:
 
 
 def label_set(names: Iterable[str]) -> Labels:
-    return tuple(sorted({name.strip() for name in names} - {""}))
+    return tuple(sorted({name.translate(_ZERO_WIDTH).strip() for name in names} - {""}))
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

@@ -1,12 +1,16 @@
 """What the networks on a pretrained BERT share."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from transformers import BertConfig, BertForMaskedLM, BertModel
 
 from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
+from fenlei.models.layers import Dropout
 from fenlei.text.pretrained import opening
 from fenlei.text.tokens import TokenFeaturizer
 from fenlei.training.objective import Network, ParameterGroup, TrainingData
@@ -19,6 +23,9 @@ class BertNetwork(Network):
         self.featurizer = featurizer
         config = BertConfig.from_dict(featurizer.architecture, attn_implementation="sdpa")
         self.bert = BertModel(config, add_pooling_layer=False)
+        for module in list(self.bert.modules()):
+            if isinstance(dropout := getattr(module, "dropout", None), nn.Dropout):
+                module.dropout = Dropout(dropout.p)
 
     def initialise(self, data: TrainingData, seed: int) -> None:
         self.bert.load_state_dict(self.pretrained().bert.state_dict())
@@ -46,11 +53,18 @@ class BertNetwork(Network):
 
     def layers(self, mask: Tensor, **inputs: Tensor) -> tuple[Tensor, ...]:
         """Every layer's states, each (texts, tokens, size)."""
-        output = self.bert(
-            **inputs,
-            # Given a flat mask, transformers reads it on the host to see whether it can be left out.
-            attention_mask=mask[:, None, None, :],
-            output_hidden_states=True,
-            use_cache=False,
-        )
-        return output.hidden_states[1:]
+        run = self._compiled if self.training and self.settings.compile else self._run_layers
+        return run(self.bert.embeddings(**inputs), mask[:, None, None, :])
+
+    def _run_layers(self, states: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
+        # Not through BertModel, which reads the mask on the host, and gathers states with hooks.
+        outputs = []
+        for layer in self.bert.encoder.layer:
+            outputs.append(states := layer(states, mask))
+        return tuple(outputs)
+
+    @cached_property
+    def _compiled(self) -> Callable[[Tensor, Tensor], tuple[Tensor, ...]]:
+        # A GPU spends a small batch's step on launching kernels, which a CUDA graph does all at once.
+        mode = "reduce-overhead" if self.device.type == "cuda" else None
+        return torch.compile(self._run_layers, mode=mode)

@@ -1,8 +1,9 @@
 """What the networks that read a text as one sequence share."""
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from fenlei.config.baselines import Flat
+from fenlei.models.layers import Dropout
 from fenlei.models.word2vec import Word2VecEmbedding
 from fenlei.text.encoding import Featurizer
 from fenlei.training.devices import Batch
@@ -14,7 +15,7 @@ class FlatNetwork(Network):
         super().__init__()
         self.hyperparameters = own
         self.embedding = Word2VecEmbedding(len(featurizer.vocabulary), own)
-        self.dropout = nn.Dropout(own.dropout)
+        self.dropout = Dropout(own.dropout)
 
     def initialise(self, data: TrainingData, seed: int) -> None:
         self.embedding.pretrain(data.train.ids, seed)

@@ -9,6 +9,7 @@ from fenlei.config.settings import Settings
 from fenlei.models.layers import (
     Attention,
     Convolutions,
+    Dropout,
     encode_nested,
     masked_max,
     masked_softmax,
@@ -59,7 +60,7 @@ class Hcnngru(Network):
         self.attention = (
             Attention(own.hidden_size, own.attention_size) if own.readout == "attention" else None
         )
-        self.dropout = nn.Dropout(own.dropout)
+        self.dropout = Dropout(own.dropout)
         self.head = nn.Linear(own.hidden_size, label_count)
 
     def initialise(self, data: TrainingData, seed: int) -> None:

@@ -1,5 +1,6 @@
 """HMAN: hierarchical mixed attention over words and sentences (Sun, Tang, Zhao and Zhang)."""
 
+import torch
 from torch import Tensor, nn
 
 from fenlei.config.settings import Hman as Hyperparameters
@@ -7,6 +8,7 @@ from fenlei.config.settings import Settings
 from fenlei.models.layers import (
     Attention,
     Bidirectional,
+    Dropout,
     encode_nested,
     masked_max,
     masked_softmax,
@@ -32,7 +34,7 @@ class Hman(Network):
         self.word_attention = Attention(state_size, own.embedding_size)
         self.sentence_gru = Bidirectional(nn.GRU, state_size, own.hidden_size)
         self.sentence_attention = Attention(state_size, state_size)
-        self.dropout = nn.Dropout(own.dropout)
+        self.dropout = Dropout(own.dropout)
         self.head = nn.Linear(state_size, label_count)
 
     def initialise(self, data: TrainingData, seed: int) -> None:
@@ -60,12 +62,12 @@ class Hman(Network):
     def _attend(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         states = self.word_gru(words, mask)  # (sentences, words, state)
         keys = self.word_attention.keys(states)  # (sentences, words, embedding)
-        weights = masked_softmax(keys @ self.word_attention.target, mask)
-        if self.local_weight:
-            own_target = masked_max(words, mask)
-            local = masked_softmax((keys @ own_target[..., None]).squeeze(-1), mask)
-            weights = self.local_weight * local + (1 - self.local_weight) * weights
-        return weights, states
+        common = self.word_attention.target
+        if not self.local_weight:
+            return masked_softmax(keys @ common, mask), states
+        targets = torch.stack([masked_max(words, mask), common.expand(len(words), -1)], dim=1)
+        local, shared = masked_softmax((keys @ targets.mT).mT, mask[:, None]).unbind(dim=1)
+        return self.local_weight * local + (1 - self.local_weight) * shared, states
 
 
 class Han(Hman):

@@ -1,10 +1,12 @@
 """Layers that several networks share. Padding stands at the end of a row, and `mask` is false there."""
 
 from collections.abc import Callable
+from typing import TypeGuard
 
 import torch
 from torch import Tensor, nn
 
+from fenlei.models.gru import run_gru
 from fenlei.text.nested import PADDING_ID
 from fenlei.training.devices import Batch
 
@@ -32,10 +34,28 @@ def gumbel_noise(like: Tensor) -> Tensor:
     return -(-torch.rand_like(like).clamp_min(torch.finfo(like.dtype).tiny).log()).log()
 
 
-def run_recurrent(layer: nn.RNNBase, inputs: Tensor) -> Tensor:
+class Dropout(nn.Dropout):
+    """On a CPU, torch draws a number for each value, on one thread. Sixteen bits a value are enough."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not (self.training and self.p and inputs.is_cpu) or torch.compiler.is_compiling():
+            return super().forward(inputs)
+        count = inputs.numel()
+        bits = torch.empty(-(-count // 4), dtype=torch.int64).random_(-(2**63), None).view(torch.int16)
+        kept = bits[:count].view(inputs.shape) >= min(round(self.p * 2**16) - 2**15, 2**15 - 1)
+        return inputs * kept.to(inputs.dtype).div_(1 - self.p)
+
+
+def run_recurrent(layer: nn.RNNBase, inputs: Tensor, backward_over: Tensor | None = None) -> Tensor:
     """In fp32: rounding builds up along a sequence, and these layers are too small to gain from 16 bits."""
     with torch.autocast(inputs.device.type, enabled=False):
+        if _has_own_kernel(layer, inputs):
+            return run_gru(layer, inputs.float(), backward_over)
         return layer(inputs.float())[0]
+
+
+def _has_own_kernel(layer: nn.RNNBase, inputs: Tensor) -> TypeGuard[nn.GRU]:
+    return isinstance(layer, nn.GRU) and inputs.is_cpu and torch.is_grad_enabled()
 
 
 class Bidirectional(nn.Module):
@@ -50,6 +70,10 @@ class Bidirectional(nn.Module):
         self.behind = kind(input_size, hidden_size, batch_first=True)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        if _has_own_kernel(self.behind, inputs):
+            return torch.cat(
+                [run_recurrent(self.ahead, inputs), run_recurrent(self.behind, inputs, mask)], dim=-1
+            )
         rows, length = mask.shape
         places = torch.arange(length, device=mask.device)
         mirrored = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - places, places)

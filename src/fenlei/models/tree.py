@@ -6,6 +6,8 @@ from scipy.sparse import csr_array
 from sklearn.tree import DecisionTreeClassifier
 from torch import Tensor
 
+from fenlei.errors import FenleiError
+from fenlei.limits import TREE_CELLS
 from fenlei.models.bags import densify, share_logits
 from fenlei.training.devices import Batch
 from fenlei.training.estimator import Estimator
@@ -24,6 +26,11 @@ class Cart(Estimator):
 
     def fit(self, features: csr_array, data: TrainingData, value: int, seed: int) -> None:
         targets = data.train_targets
+        if targets.shape[0] * targets.shape[1] > TREE_CELLS:
+            raise FenleiError(
+                "a tree keeps every label's share at every node, so rows × labels is limited to "
+                f"{TREE_CELLS:,}. Choose another model, or set max_rows"
+            )
         model = DecisionTreeClassifier(
             criterion=self.criterion, min_samples_leaf=value, random_state=seed % 2**32
         )

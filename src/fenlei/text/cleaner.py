@@ -1,23 +1,22 @@
 """Cleaning texts and cutting them into sentences and words, alike in training and prediction."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
-import jieba
 from joblib import Parallel, cpu_count, delayed
 
 from fenlei.config.settings import Clean
 from fenlei.text.lexicon import Lexicon
 from fenlei.text.normalise import normalise
+from fenlei.text.words import Segmenter
 
 _SENTENCE_END = re.compile(r"[。!?;！？；\n]|\.(?=\s)")
 # Below this, starting a process costs more than it saves.
-_CHARACTERS_A_PROCESS = 1_500_000
+_CHARACTERS_A_PROCESS = 2_500_000
 
 
 class Cleaner:
@@ -27,7 +26,7 @@ class Cleaner:
         self._stop_words = frozenset(word for word in lexicon.stop_words if not _is_punctuation(word))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A worker process builds its own segmenter, which holds a lock.
+        # A worker process builds its own segmenter, which cannot be pickled.
         return Cleaner, (self.settings, self.lexicon)
 
     def clean(self, text: str) -> str:
@@ -40,7 +39,7 @@ class Cleaner:
 
     def cut(self, cleaned: str) -> list[str]:
         """Words and the marks between them, which join to the text again."""
-        return self._segmenter.lcut(cleaned)
+        return self._segmenter.cut(cleaned)
 
     def segment(self, cleaned: str) -> str:
         """A sentence a line, with spaces between its words and no punctuation."""
@@ -57,24 +56,14 @@ class Cleaner:
         return _map_texts(self.segment, cleaned)
 
     @cached_property
-    def _segmenter(self) -> jieba.Tokenizer:
-        return _segmenter_with(tuple(self.lexicon.user_words.items()))
+    def _segmenter(self) -> Segmenter:
+        return Segmenter(self.lexicon.user_words.items())
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Where each sentence starts and ends, its closing mark included."""
     bounds = pairwise([0, *(mark.end() for mark in _SENTENCE_END.finditer(text)), len(text)])
     return [(start, end) for start, end in bounds if any(map(str.isalnum, text[start:end]))]
-
-
-@lru_cache(maxsize=2)  # loading jieba's dictionary takes most of a second
-def _segmenter_with(user_words: tuple[tuple[str, int | None], ...]) -> jieba.Tokenizer:
-    jieba.setLogLevel(logging.WARNING)
-    segmenter = jieba.Tokenizer()
-    for word, count in user_words:
-        # To jieba a count of 0 means "always split this", for every segmenter in the process.
-        segmenter.add_word(word, count or None)
-    return segmenter
 
 
 def _is_punctuation(word: str) -> bool:

@@ -66,6 +66,10 @@ class EncodedDialogues(EncodedNested):
         self._wanted = wanted
         self._places = np.cumsum(wanted) - 1
 
+    def output_count(self, units: np.ndarray) -> int:
+        turns, present = self.members.padded(units)
+        return int(self._wanted[turns[present]].sum())
+
     def batch(self, units: np.ndarray, mistype: Mistype | None = None) -> tuple[Arrays, np.ndarray]:
         arrays, _ = super().batch(units, mistype)
         turns, present = self.members.padded(units)

@@ -61,6 +61,9 @@ class Encoded(ABC):
     def batch(self, units: np.ndarray, mistype: Mistype | None = None) -> tuple[Arrays, np.ndarray]:
         """A network's inputs, and for each of its outputs which of the wanted rows it scores."""
 
+    def output_count(self, units: np.ndarray) -> int:
+        return len(units)
+
 
 class Featurizer(ABC):
     """A model's vocabulary, and its way of encoding."""

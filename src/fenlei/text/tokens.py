@@ -1,8 +1,9 @@
 """BERT's tokens, each with its syllable."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,28 +23,48 @@ from fenlei.text.pretrained import pretrained_architecture, pretrained_tokenizer
 
 # The tokenizer reads a whole text before it truncates, so long texts are cut first, with room to spare.
 _CHARACTERS_A_TOKEN = 16
-_TEXTS_A_CALL = 4096
+_TEXTS_A_CALL = 16_384
+_PIECE = re.compile("[\u4e00-\u9fff]|[^\u4e00-\u9fff]+")
 
 
 def pinyinize(texts: Sequence[str], tokenizer: Tokenizer, settings: Settings) -> pd.DataFrame:
     """For each text, `token_ids`, and `pinyin` with one syllable a token, joined by spaces."""
     tokenizer.no_padding()
-    tokenizer.enable_truncation(settings.encoder.max_length)
+    tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True  # "[SEP]" in a text stays text
-    heads = (text[: settings.encoder.max_length * _CHARACTERS_A_TOKEN] for text in texts)
+    most, by_phrase = settings.encoder.max_length - 2, settings.pinyin.reading == "phrase"
+    first, last = tokenizer.encode("").ids
+    # Each distinct piece is tokenised once, which is several times quicker than each text.
+    divide = _PIECE.findall if _stops_at_characters(tokenizer) and not by_phrase else lambda text: [text]
+    heads = (divide(text[: settings.encoder.max_length * _CHARACTERS_A_TOKEN])[: 2 * most] for text in texts)
     token_ids, pinyin = [], []
     while chunk := list(islice(heads, _TEXTS_A_CALL)):
-        for text, encoding in zip(chunk, tokenizer.encode_batch(chunk), strict=True):
-            # By offsets and not by tokens, so that a rare character keeps its sound under [UNK].
-            spans = encoding.offsets
-            if settings.pinyin.reading == "phrase":
-                readings = read_phrases(text)
-                syllables = [readings[start] if end - start == 1 else NO_SYLLABLE for start, end in spans]
-            else:
-                syllables = [syllable_of(text[start:end]) for start, end in spans]
-            token_ids.append(np.array(encoding.ids, dtype=np.int32))
-            pinyin.append(" ".join(syllables))
+        pieces = list(set(chain.from_iterable(chunk)))
+        encodings = dict(zip(pieces, tokenizer.encode_batch(pieces, add_special_tokens=False), strict=True))
+        ids = {piece: encoding.ids for piece, encoding in encodings.items()}
+        sounds = {
+            piece: _syllables(piece, encoding.offsets, by_phrase) for piece, encoding in encodings.items()
+        }
+        for text in chunk:
+            tokens = islice(chain.from_iterable(map(ids.__getitem__, text)), most)
+            syllables = islice(chain.from_iterable(map(sounds.__getitem__, text)), most)
+            token_ids.append(np.array([first, *tokens, last], dtype=np.int32))
+            pinyin.append(" ".join([NO_SYLLABLE, *syllables, NO_SYLLABLE]))
     return pd.DataFrame({"token_ids": pd.Series(token_ids, dtype=object), "pinyin": pinyin})
+
+
+def _stops_at_characters(tokenizer: Tokenizer) -> bool:
+    """Whether no token runs across a Chinese character, as in BERT's own tokenizer."""
+    added = (token.content for token in tokenizer.get_added_tokens_decoder().values())
+    return getattr(tokenizer.normalizer, "handle_chinese_chars", False) and all(map(str.isascii, added))
+
+
+def _syllables(text: str, spans: list[tuple[int, int]], by_phrase: bool) -> list[str]:
+    # By offsets and not by tokens, so that a rare character keeps its sound under [UNK].
+    if not by_phrase:
+        return [syllable_of(text[start:end]) for start, end in spans]
+    readings = read_phrases(text)
+    return [readings[start] if end - start == 1 else NO_SYLLABLE for start, end in spans]
 
 
 class TokenFeaturizer(Featurizer):

@@ -5,6 +5,7 @@ import pickle
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,6 +13,7 @@ from torch import Tensor
 from fenlei.evaluation.decisions import DecisionRule
 from fenlei.evaluation.scores import Epoch
 from fenlei.files import replacing
+from fenlei.training import team
 from fenlei.training.stepper import Stepper
 
 log = logging.getLogger(__name__)
@@ -68,16 +70,20 @@ class Checkpoints:
         self._cost = self._saved_at - started
 
     def restore(self, stepper: Stepper) -> RunState | None:
-        if self._path is None or not self._path.exists():
-            return None
-        try:
-            with torch.serialization.safe_globals([RunState, Epoch, DecisionRule]):
-                contents = torch.load(self._path, map_location="cpu", weights_only=True)
-        except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
-            log.warning("%s is damaged, so training starts again", self._path)
+        if (contents := team.from_leader(self._read())) is None:
             return None
         stepper.objective.load_state_dict(contents["weights"])
         stepper.optimiser.load_state_dict(contents["optimiser"])
         if contents["scaler"]:  # empty if the run began on hardware that needs no scaler
             stepper.scaler.load_state_dict(contents["scaler"])
         return contents["state"]
+
+    def _read(self) -> dict[str, Any] | None:
+        if self._path is None or not self._path.exists():
+            return None
+        try:
+            with torch.serialization.safe_globals([RunState, Epoch, DecisionRule]):
+                return torch.load(self._path, map_location="cpu", weights_only=True)
+        except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
+            log.warning("%s is damaged, so training starts again", self._path)
+            return None

@@ -1,5 +1,6 @@
 """Choosing the device and the precision."""
 
+import ctypes
 import os
 import platform
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from fenlei.text.encoding import Arrays
 
 Batch = dict[str, Any]  # name → a tensor, or a list of tensors
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX = -1, -3, -4
 _PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
@@ -65,6 +67,28 @@ def repeatable(wanted: bool) -> Iterator[None]:
         yield
     finally:
         torch.use_deterministic_algorithms(before)
+
+
+@contextmanager
+def keeping_memory(device: torch.device) -> Iterator[None]:
+    """glibc hands large tensors back to the system, and each step then pays to have them cleared."""
+    if device.type != "cpu" or platform.libc_ver()[0] != "glibc":
+        yield
+        return
+    libc = ctypes.CDLL(None)
+    libc.mallopt(_M_MMAP_MAX, 0)
+    libc.mallopt(_M_TRIM_THRESHOLD, -1)
+    try:
+        yield
+    finally:
+        # The values that glibc itself moves to, once it has seen large blocks.
+        for key, value in (
+            (_M_MMAP_MAX, 65536),
+            (_M_MMAP_THRESHOLD, 32 << 20),
+            (_M_TRIM_THRESHOLD, 64 << 20),
+        ):
+            libc.mallopt(key, value)
+        libc.malloc_trim(0)
 
 
 def to_tensor(array: np.ndarray, device: torch.device) -> torch.Tensor:

@@ -9,17 +9,18 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
 from fenlei.evaluation.decisions import DecisionRule, log_loss, micro_f1, tune_rule
 from fenlei.evaluation.scores import Epoch
+from fenlei.training import team
 from fenlei.training.batching import training_batches
 from fenlei.training.checkpoints import Checkpoints, RunState
-from fenlei.training.devices import choose_device, choose_precision, describe, repeatable
+from fenlei.training.devices import choose_device, choose_precision, describe, keeping_memory, repeatable
 from fenlei.training.forecast import seconds_an_epoch
-from fenlei.training.objective import Network, TrainingData
+from fenlei.training.objective import Network, Objective, TrainingData
 from fenlei.training.progress import progress_bar
 from fenlei.training.scoring import score
 from fenlei.training.stepper import Stepper
@@ -50,12 +51,12 @@ def train(
     """Leave `network` with the weights of its best epoch on dev. `checkpoint` is a folder to resume from."""
     device = choose_device(settings.device)
     precision = choose_precision(settings.precision, device)
-    hardware = describe(device, precision)
+    hardware = describe(device, precision) + f", {team.size()} processes" * (team.size() > 1)
     log.info("training on %s", hardware)
     history: list[Epoch] = []
     seconds = 0.0
     # On a CPU deterministic kernels cost next to nothing.
-    with repeatable(settings.deterministic or device.type == "cpu"):
+    with repeatable(settings.deterministic or device.type == "cpu"), keeping_memory(device):
         for phase, objective in enumerate([network.objective(data), *network.later_objectives(data)]):
             path = checkpoint / f"phase{phase}.pt" if checkpoint else None
             stepper = Stepper(objective, data, device, precision)
@@ -74,12 +75,12 @@ def _run_phase(
     announce: Callable[[float], None] | None,
 ) -> RunState:
     network, limits = stepper.objective.network, stepper.objective.hyperparameters
-    with progress_bar() as show:
+    with progress_bar(team.is_leader()) as show:
         started = time.monotonic()
         if state := checkpoints.restore(stepper):
             log.info("resuming in epoch %d, after step %d", len(state.history) + 1, state.step)
         else:
-            stepper.objective.initialise(data, seed)
+            _initialise(stepper.objective, data, seed)
             state = RunState()
         started -= state.seconds
         if announce:
@@ -101,9 +102,7 @@ def _run_phase(
             state.history.append(epoch)
             state.step, state.loss_sum = 0, 0.0
             if state.best is epoch:
-                state.best_weights = {
-                    key: value.to("cpu", copy=True) for key, value in network.state_dict().items()
-                }
+                state.best_weights = _copy_of_weights(network)
                 state.rule = rule
             elif epoch.epoch - state.best.epoch >= limits.patience:
                 log.info("stopping early: epoch %d is still the best", state.best.epoch)
@@ -113,6 +112,17 @@ def _run_phase(
 
     state.seconds = time.monotonic() - started
     return state
+
+
+def _initialise(objective: Objective, data: TrainingData, seed: int) -> None:
+    if team.is_leader():
+        objective.initialise(data, seed)
+    if team.size() > 1:
+        objective.load_state_dict(team.from_leader(_copy_of_weights(objective) if team.is_leader() else {}))
+
+
+def _copy_of_weights(module: nn.Module) -> dict[str, Tensor]:
+    return {key: value.to("cpu", copy=True) for key, value in module.state_dict().items()}
 
 
 def _run_epoch(

@@ -18,9 +18,9 @@ def in_words(seconds: float) -> str:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[float, str], None]]:
+def progress_bar(shown: bool = True) -> Iterator[Callable[[float, str], None]]:
     """Yield `show(share done, status)`. In a log file, where no bar can move, it prints a line a minute."""
-    console = Console(stderr=True, markup=False, highlight=False)
+    console = Console(stderr=True, markup=False, highlight=False, quiet=not shown)
     columns = (
         TextColumn("{task.description}"),
         BarColumn(),

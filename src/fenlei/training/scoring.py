@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from fenlei.text.encoding import Encoded
+from fenlei.training import team
 from fenlei.training.batching import scoring_batches
 from fenlei.training.devices import to_batch
 from fenlei.training.objective import Network
@@ -21,11 +22,12 @@ def logits_of(network: Network, data: Encoded) -> Tensor:
     network.eval()
     device = network.device
     rows, logits = [], []
-    for units in scoring_batches(data, network.scoring_batch_size):
+    for units in scoring_batches(data, network.scoring_batch_size)[team.rank() :: team.size()]:
         arrays, scored = data.batch(units)
         rows.append(scored)
         logits.append(network(to_batch(arrays, device)))
-    return torch.cat(logits).cpu()[np.argsort(np.concatenate(rows))]
+    rows, logits = team.gather(rows), team.gather([torch.cat(logits).cpu()] if logits else [])
+    return torch.cat(logits)[np.argsort(np.concatenate(rows))]
 
 
 def probabilities(logits: Tensor, multi_label: bool) -> np.ndarray:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from fenlei.config.sections import Training
+from fenlei.training import team
 from fenlei.training.devices import to_batch, to_tensor
 from fenlei.training.objective import Objective, TrainingData
 
@@ -47,6 +48,7 @@ class Stepper:
     def step(self, units: np.ndarray, progress: float, random: np.random.Generator) -> Tensor:
         """Learn from these units, in `accumulation` pieces, and return their mean loss on the device."""
         total = self._backward(units, progress, random)
+        team.sum_gradients(self.objective.parameters(), total)
         self.scaler.unscale_(self.optimiser)
         torch.nn.utils.clip_grad_norm_(self.objective.parameters(), self._settings.clip_norm)
         self.scaler.step(self.optimiser)
@@ -61,14 +63,18 @@ class Stepper:
 
     def _backward(self, units: np.ndarray, progress: float, random: np.random.Generator) -> Tensor:
         # All chance in a step follows from `random`, so a resumed run has no random state to restore.
+        if team.size() > 1:
+            random = random.spawn(team.size())[team.rank()]
         torch.manual_seed(int(random.integers(2**63)))
         self._follow_schedule(progress)
         self.objective.train()
         data, device = self._data, self._device
         mistype = partial(data.typos.apply, random=random) if data.typos else None
-        pieces = np.array_split(units, min(self._settings.accumulation, len(units)))
+        own, weight = units[team.rank() :: team.size()], 1 / data.train.output_count(units)
+        if not len(own):  # it must still have gradients to add
+            own, weight = units[:1], 0.0
+        pieces = np.array_split(own, min(self._settings.accumulation, len(own)))
         batches = [data.train.batch(piece, mistype) for piece in pieces]
-        row_count = sum(len(rows) for _, rows in batches)
 
         mixed = self._precision != torch.float32
         total = torch.zeros((), device=device)
@@ -77,7 +83,7 @@ class Stepper:
             batch = to_batch(arrays | self.objective.label_inputs(rows), device)
             # A cached cast made under no_grad would cut its weight off from the gradient in a later pass.
             with torch.autocast(device.type, self._precision, mixed, cache_enabled=False):
-                loss = self.objective(batch, targets, progress) * (len(rows) / row_count)
+                loss = self.objective(batch, targets, progress) * (len(rows) * weight)
             self.scaler.scale(loss).backward()
             total += loss.detach()
         return total

@@ -20,13 +20,13 @@ from fenlei.evaluation.metrics import HEADLINE, Outcome
 from fenlei.evaluation.tables import DECIMALS, rounded
 from fenlei.workflows.inputs import check_speakers, open_model
 from fenlei.workflows.inspecting import describe_columns
-from fenlei.workflows.outputs import check_output, writing_sheet
+from fenlei.workflows.outputs import PREDICTED, check_output, writing_sheet
 from fenlei.workflows.preparing import fingerprint
 
 log = logging.getLogger(__name__)
 
 _MIN_CONFIDENCES = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
-_MISTAKE_COLUMNS = ["predicted_labels", "sureness_of_mistake"]
+_MISTAKE_COLUMNS = [PREDICTED, "sureness_of_mistake"]
 
 
 def evaluate(

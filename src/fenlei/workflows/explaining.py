@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import pandas as pd
-
 from fenlei.classifier.classifier import Classifier, Input
 from fenlei.config.params import validate
 from fenlei.config.reading import Reading
@@ -25,7 +23,7 @@ def explain(
     """For each of a list of texts, or each row of a file, its prediction and the `reasons` for its labels."""
     classifier = open_model(model, device)
     portions: Iterable[list[Item]]
-    if isinstance(texts, list | tuple | pd.Series):
+    if isinstance(texts, list | tuple):
         portions = [[Item(f"texts[{number}]", [], text) for number, text in enumerate(texts)]]
     else:
         portions = open_inputs(texts, classifier, validate(Reading, reading)).portions

@@ -75,6 +75,6 @@ def describe(file: LabelledFile, task: str | None) -> str:
     if found["unlabelled"]:
         lines.append(
             f"set aside without a label: {found['unlabelled']:,} more. If that means that no label applies, "
-            "say --unlabelled none"
+            "say --unlabelled none. If they are turns of dialogues, name the column with --session"
         )
     return "\n".join(lines)

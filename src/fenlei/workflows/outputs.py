@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import xlsxwriter
+from python_calamine import CalamineError, CalamineWorkbook
 from xlsxwriter.exceptions import FileCreateError
 
 from fenlei.config.reading import Reading
@@ -21,6 +22,7 @@ from fenlei.errors import FenleiError
 from fenlei.files import replacing
 
 Write = Callable[[Sequence[Any]], None]
+PREDICTED = "predicted_labels"
 SHEETS, JSON_LINES = (".csv", ".tsv", ".xlsx"), (".jsonl", ".json")
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -31,27 +33,31 @@ _EXCEL_ROWS, _EXCEL_CHARACTERS, _EXCEL_DIGITS = 1_048_576, 32_767, 15
 def check_output(
     path: Path, source: Source | None, endings: Sequence[str], kinds: Sequence[str] = SHEETS
 ) -> None:
-    """An earlier output is known by its last column, which is one of `endings`."""
+    """An earlier output is known by our columns, the last of which is one of `endings`."""
     if path.suffix.lower() not in kinds:
         raise FenleiError(f"{path}: the name must end in {' or '.join(kinds)}")
     if not path.exists():
         return
     if isinstance(source, str | Path) and Path(source).exists() and path.samefile(source):
         raise FenleiError(f"{path} is the input. Choose another name for the output")
-    if not path.is_file() or (path.stat().st_size and _last_column(path).rstrip("_") not in endings):
+    if not path.is_file() or (path.stat().st_size and not _is_earlier_output(path, endings)):
         raise FenleiError(
             f"{path} exists and is not this command's output, so it is left alone. Choose another name"
         )
 
 
-def _last_column(path: Path) -> str:
+def _is_earlier_output(path: Path, endings: Sequence[str]) -> bool:
     try:
         if path.suffix.lower() in JSON_LINES:
             with path.open(encoding="utf-8") as stream:
-                return str(list(json.loads(stream.readline(1 << 20)))[-1])
-        return open_sheet(path, Reading(header=True), Reading(), labelled=True).names[-1]
-    except (FenleiError, ValueError, TypeError, IndexError):
-        return ""
+                columns = list(json.loads(stream.readline(1 << 20)))
+            return columns[:3] == ["labels", "scores", "confidence"] and columns[-1] in endings
+        if path.suffix.lower() == ".xlsx" and len(CalamineWorkbook.from_path(path).sheet_names) > 1:
+            return False
+        columns = [name.rstrip("_") for name in open_sheet(path, Reading(header=True), Reading(), True).names]
+        return PREDICTED in columns and columns[-1] in endings
+    except (FenleiError, CalamineError, ValueError, TypeError):
+        return False
 
 
 def json_line(value: Any) -> str:

@@ -16,7 +16,7 @@ from fenlei.corpus.table import Example, make_table
 from fenlei.errors import FenleiError
 from fenlei.files import replacing
 from fenlei.workflows.inputs import Inputs, Item, check_speakers, open_inputs, open_model
-from fenlei.workflows.outputs import JSON_LINES, SHEETS, check_output, json_line, writing_sheet
+from fenlei.workflows.outputs import JSON_LINES, PREDICTED, SHEETS, check_output, json_line, writing_sheet
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ class Predictions:
                 stream.writelines(map(json_line, self))
             return
         marks = ["cut"] + ["review"] * (self.min_confidence is not None)
-        added = ["predicted_labels", "predicted_scores", "confidence", *marks]
+        added = [PREDICTED, "predicted_scores", "confidence", *marks]
         with writing_sheet(path, self.inputs.names, added) as write:
             for portion in self.portions():
                 for item, answer in portion:

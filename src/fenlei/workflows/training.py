@@ -17,6 +17,7 @@ from fenlei.classifier.fitting import fit, run_key
 from fenlei.classifier.folder import beside, check_replaceable
 from fenlei.classifier.runs import score_held_out
 from fenlei.classifier.storage import load_classifier, save_classifier
+from fenlei.classifier.workers import joining_launcher
 from fenlei.config.params import merge, validate
 from fenlei.config.reading import Reading
 from fenlei.config.sections import Training
@@ -40,6 +41,7 @@ from fenlei.workflows.preparing import clean_and_split, fingerprint, make_cleane
 log = logging.getLogger(__name__)
 
 
+@joining_launcher()
 def train(
     file: Source,
     out: str | Path,

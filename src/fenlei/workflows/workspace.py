@@ -77,6 +77,8 @@ def init(
             "workspace with --refresh"
         )
     chosen = nested(settings or {})
+    if unknown := [key for key in chosen if key not in Params.model_fields]:
+        raise FenleiError(f"{unknown[0]}: unknown key. A model's keys are named as in hman.epochs")
     values = (
         _values_for(Path(data), validate(Reading, reading), task, chosen)
         if data

@@ -72,6 +72,65 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, content, option, set
     assert list(fenlei.inspect(path, **settled)["labels"]) == labels
 
 
+def tickets(header):
+    """Each column's kind follows its name: p is prose, t a short title, c a few values, b 0/1, y 是/否."""
+    kinds = {
+        "p": lambda n: f"{LONG[n % 4]}第{n}次",
+        "t": lambda n: f"标题，{n}号",
+        "c": lambda n: "甲乙丙"[n % 3],
+        "b": lambda n: n % 2,
+        "y": lambda n: "是否"[n % 2],
+    }
+    return pd.DataFrame({each[:-1]: [kinds[each[-1]](n) for n in range(60)] for each in header.split()})
+
+
+@pytest.mark.parametrize(
+    ("header", "text", "labels"),
+    [
+        ("客户原话p 客服回复p 分类c", "客户原话", "分类"),
+        ("故障现象t 解决方案p 故障类别c", "故障现象", "故障类别"),
+        ("内容p 办结内容p 原因描述p 类别c", "内容", "类别"),
+        ("标题t 客户诉求p 类别c", "标题 客户诉求", "类别"),
+        ("subjectt bodyp statusc labelc", "subject body", "label"),
+        ("内容p 类型c 标注结果c", "内容", "标注结果"),
+        ("内容p 客户类型c 投诉类型c", "内容", "投诉类型"),
+        ("主题t 内容p 归属部门c", "主题 内容", "归属部门"),
+        ("内容p 主题c", "内容", "主题"),
+        ("留言主题t 留言详情p 一级标签c", "留言主题 留言详情", "一级标签"),
+        ("内容p 划分c 问题类型c predicted_labelsc", "内容", "问题类型"),
+    ],
+)
+def test_a_tickets_columns_get_their_roles(header, text, labels):
+    found = read_labelled(tickets(header), Reading()).found_reading()
+    assert (found.text, found.labels) == (text.split(), [labels])
+
+
+@pytest.mark.parametrize(
+    ("header", "option"),
+    [
+        ("内容p 跟进内容p 类别c", "--text"),
+        ("标题t 顾客说p 类别c", "--text"),
+        ("内容p 客户类别c 所属板块c", "--labels"),
+        ("内容p 退货b 物流b 是否回访y", "--labels"),
+    ],
+)
+def test_columns_in_doubt_are_not_guessed(header, option):
+    with pytest.raises(fenlei.FenleiError, match=option):
+        fenlei.inspect(tickets(header))
+
+
+def test_a_short_first_example_is_not_taken_for_a_header(tmp_path):
+    with pytest.raises(fenlei.FenleiError, match="--no-header"):
+        fenlei.inspect(saved(tmp_path, rows("今天天气如何,天气", "{text},售后")))
+
+
+def test_a_session_on_only_its_first_turn_is_not_ignored(tmp_path):
+    with pytest.raises(fenlei.FenleiError, match="line 3: the session is empty"):
+        fenlei.inspect(
+            saved(tmp_path, "会话ID,角色,内容,意图\n1,顾客,退货,退\n,客服,好的,\n2,顾客,发票,票\n")
+        )
+
+
 def test_two_sheets_of_data_need_a_choice(tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx", engine="openpyxl") as book:
         for month in ("一月", "二月"):
@@ -125,7 +184,7 @@ def test_a_mark_inside_a_label_stays_where_another_joins_them(tmp_path):
         ("a.json", '[{"text": "好", "label": {"name": "甲"}}]', "record 1: a label is an object"),
         ("a.json", '[{"text": ["一", "二"], "label": "甲"}]', "record 1: .*session column"),
         ("a.csv", "text,甲,乙,丙\n好,1,0,1\n坏,0,1,1\n行,0,2,1\n", "line 4: 乙 is '2'"),
-        ("a.txt", "\n".join(LONG), "no column holds labels.*--labels"),
+        ("a.txt", "\n".join(LONG), "no column holds labels.*tab"),
         ("a.txt", f"甲\t{LONG[0]}\n甲\t{LONG[1]}\n{LONG[2]}\n乙\t{LONG[3]}\n", "line 3: .*one cell"),
         ("a.xlsx", b"PK\x03\x04 and no more", "damaged"),
         ("a.xls", b"\xd0\xcf\x11\xe0 and no more", "damaged"),

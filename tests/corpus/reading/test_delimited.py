@@ -77,7 +77,7 @@ def test_interleaved_dialogues_are_gathered_in_order(tmp_path):
         ("text,labels\n好,x\n你好,世界,y\n", "line 3: more cells than the 2 columns"),
         ("text,labels,,\n好,x,,\n你好,世界,y,\n", "line 3: more cells than the 2 columns"),
         ('text,labels\n好,x\n"没有结尾,y\n再一行,z\n', "line 3: .*quotes"),
-        ("text,labels,split\n好,x,final\n", "line 2: split is 'final'"),
+        ("text,labels,split\n好,x,train\n好,x,final\n", "line 3: split is 'final'"),
         ("session,text,labels\na,好,x\n,好,y\n", "line 3: the session is empty"),
         ("session,text,labels,split\na,好,x,train\na,好,y,test\n", "line 3: session a"),
         ("text,labels\n" + "长" * 1_000_001 + ",x\n", "line 2: .*1,000,000"),

@@ -11,16 +11,18 @@ from fenlei.corpus.reading import names
 from fenlei.corpus.reading.grid import Row, as_text
 from fenlei.corpus.reading.labels import ANY_SEPARATOR, NO, YES
 from fenlei.corpus.reading.sheet import Sheet
+from fenlei.corpus.table import PART_NAMES
 from fenlei.errors import FenleiError
 from fenlei.limits import check_text
 
 _SAMPLED_ROWS = 5000
+_TOO_FEW_TO_REPEAT = 30
 _BINARY = YES | NO
 _RANGE = re.compile(r"(\d+)-(\d+)")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     place: int
     name: str
@@ -39,6 +41,14 @@ class Column:
     def repeats(self) -> bool:
         pieces = [piece for value in self.values for piece in ANY_SEPARATOR.split(value)]
         return 2 * len(set(pieces)) <= len(pieces)
+
+    @property
+    def could_be_labels(self) -> bool:
+        return self.repeats or len(self.values) < _TOO_FEW_TO_REPEAT
+
+    @property
+    def spelling_of_yes(self) -> str | None:
+        return next((value.lower().removesuffix(".0") for value in self.values if value.lower() in YES), None)
 
     @cached_property
     def prose(self) -> float:
@@ -86,10 +96,10 @@ def find_roles(sheet: Sheet, rows: Sequence[Row], reading: Reading, usual: Readi
     session = finder.single("--session", reading.session, usual.session, names.SESSION)
     speaker = finder.single("--speaker", reading.speaker, usual.speaker, names.SPEAKER)
     # Texts that each have a session of their own are no dialogues.
-    if session and session.plain != "session" and not reading.session and not usual.session:
+    if session and session.plain != "session" and not speaker and not reading.session and not usual.session:
         sessions = [cell for row in rows if (cell := cell_of(row, session))]
         session = session if len(set(sessions)) < len(sessions) else None
-    split = finder.single("split", None, None, names.SPLIT)
+    split = finder.split()
     text = finder.claim("--text", reading.text, usual.text)
     labels = finder.claim("--labels", reading.labels, usual.labels) if labelled else []
     text = text or finder.guess_text()
@@ -130,45 +140,71 @@ class _Finder:
         found = found or self._take([each for each in named if each.values][:1])
         return found[0] if found and (found[0].values or told) else None
 
+    def split(self) -> Column | None:
+        named = (each for each in self._free() if names.SPLIT.fullmatch(each.plain) and each.values)
+        found = [each for each in named if any(value.lower() in PART_NAMES for value in each.values)]
+        return self._take(found[:1])[0] if found else None
+
     def guess_text(self) -> list[Column]:
+        """A title is joined to a body. Of several bodies, one may have been written after the fact."""
         free = self._free()
-        named = [each for each in free if each.plain == "text"]
-        if named := named or [each for each in free if names.is_text(each.plain)]:
+        if named := [each for each in free if each.plain == "text"]:
             return self._take(named)
         unlike = (names.LABEL, names.IDENTIFIER)
         possible = [each for each in free if not any(pattern.fullmatch(each.plain) for pattern in unlike)]
-        if not possible:
+        possible = [each for each in possible if not names.AFTERWARDS.search(each.plain)] or possible
+        # 主题 is a title if it varies, and a label if not.
+        titles = [each for each in possible if names.TITLE.fullmatch(each.plain)]
+        titles = [each for each in titles if names.is_text(each.plain) or not each.could_be_labels]
+        others = [each for each in possible if each not in titles]
+        bodies = [each for each in others if names.is_text(each.plain)]
+        if not bodies and others:
+            best = max(others, key=lambda each: each.prose)
+            least = max(best.prose / 3, 8, *(each.prose for each in titles))
+            bodies = [each for each in others if each.prose >= least and not each.repeats]
+            if titles and bodies:
+                raise self._error(f"the text could be {_either(titles + bodies)}, or both", "--text")
+            bodies = bodies or ([] if titles else [best])
+        if len(bodies) > 1 and not all(names.TEXT.fullmatch(each.plain) for each in bodies):
+            raise self._error(f"the text could be {_either(bodies)}, or several of them", "--text")
+        if not titles and not bodies:
             raise self._error("no column holds the text", "--text")
-        best = max(possible, key=lambda each: each.prose)
-        rivals = [each for each in possible if each.prose >= max(best.prose / 3, 8) and not each.repeats]
-        if len(rivals) > 1:
-            raise self._error(f"the text could be {_either(rivals)}", "--text")
-        return self._take([best])
+        return self._take([each for each in free if each in titles or each in bodies])
 
     def guess_labels(self) -> list[Column]:
         free = self._free()
+        if named := [each for each in free if each.plain == "labels"]:
+            return self._one_of(named)
         filled = [each for each in free if each.values]
+        if named := [each for each in filled if names.LABEL.fullmatch(each.plain)]:
+            return self._one_of(named)
         binary = [each for each in filled if each.is_binary and self._sheet.has_header]
         indicators = binary if len(binary) > 1 else []
-        others = [each for each in filled if each not in indicators]
-        for named in (
-            [each for each in free if each.plain == "labels"],
-            [each for each in filled if names.LABEL.fullmatch(each.plain)],
-            [each for each in others if names.LABEL_LIKE.fullmatch(each.plain)],
-        ):
-            if len(named) > 1 and not all(names.NUMBERED_LABEL.fullmatch(each.plain) for each in named):
-                raise self._error(f"the labels could be {_either(named)}", "--labels")
-            if named:
-                return self._take(named)
-        possible = [each for each in others if not names.IDENTIFIER.fullmatch(each.plain)]
+        possible = [
+            each for each in filled if each not in indicators and not names.IDENTIFIER.fullmatch(each.plain)
+        ]
+        named = [each for each in possible if names.LABEL_LIKE.fullmatch(each.plain) and each.could_be_labels]
+        vague = (names.VAGUE_LABEL.fullmatch, names.CIRCUMSTANCE.match)
+        if sure := [each for each in named if not any(matches(each.plain) for matches in vague)]:
+            return self._one_of(sure)
         if len(possible) > 1 or indicators:
-            possible = [each for each in possible if each.repeats and len(set(each.values)) > 1]
-        if len(possible) + bool(indicators) > 1:
-            group = " or the 0/1 columns" if indicators else ""
-            raise self._error(f"the labels could be {_either(possible)}{group}", "--labels")
+            possible = [
+                each for each in possible if each in named or (each.repeats and len(set(each.values)) > 1)
+            ]
+        if possible and indicators:
+            raise self._error(f"the labels could be {_either(possible)} or the 0/1 columns", "--labels")
+        if len({each.spelling_of_yes for each in indicators} - {None}) > 1:
+            raise self._error(
+                "the 0/1 columns are not all filled in alike, so some may be no labels", "--labels"
+            )
         if not possible and not indicators:
             raise self._error("no column holds labels", "--labels")
-        return self._take(possible or indicators)
+        return self._take(indicators) or self._one_of(possible)
+
+    def _one_of(self, labels: list[Column]) -> list[Column]:
+        if len(labels) > 1 and not all(names.NUMBERED_LABEL.fullmatch(each.plain) for each in labels):
+            raise self._error(f"the labels could be {_either(labels)}", "--labels")
+        return self._take(labels)
 
     def _named(self, option: str, name: str) -> list[Column]:
         if (place := names.find(name, self._sheet.names)) is not None:
@@ -191,15 +227,18 @@ class _Finder:
 
     def _error(self, problem: str, option: str) -> FenleiError:
         sheet = self._sheet
+        if len(sheet.names) == 1 and option == "--labels":
+            return FenleiError(
+                f"{sheet.grid.source}: no column holds labels, since there is only one. A tab, a comma, a "
+                "semicolon or a bar must stand between a text and its labels"
+            )
         if sheet.has_header:
             listed = ", ".join(f"{number} {name}" for number, name in enumerate(sheet.names[:30], start=1))
             columns = f"The columns are {listed}"
         else:
-            columns = f"No header was found, and a row has {len(sheet.names)} column(s)"
+            columns = f"No header was found, and a row has {len(sheet.names)} cells"
         return FenleiError(f"{sheet.grid.source}: {problem}. Choose with {option}. {columns}")
 
 
 def _either(columns: list[Column]) -> str:
-    return " or ".join(
-        column.name if not column.name.isdecimal() else f"column {column.name}" for column in columns
-    )
+    return " or ".join(f"column {each.place + 1}" if each.name.isdecimal() else each.name for each in columns)

@@ -8,7 +8,7 @@ from fenlei.corpus.reading.labels import ANY_SEPARATOR
 from fenlei.errors import FenleiError
 
 HEADER_WITHIN_ROWS = 20
-_LONGEST_NAME_BYTES = 30  # ten Chinese characters
+_SURE_NAME_BYTES, _LONGEST_NAME_BYTES = 12, 30  # four Chinese characters, and ten
 
 
 def find_header(grid: Grid, head: list[Row], expected: set[str], told: bool | None) -> Row | None:
@@ -45,9 +45,10 @@ def _header_of_one_column(grid: Grid, head: list[Row], expected: set[str], told:
 def _names_columns(grid: Grid, row: Row, below: list[Row], expected: set[str]) -> bool:
     """A header repeats nothing below it, and is shorter than the texts."""
     cells = [names.plain(cell) for cell in row.cells]
-    if any(cell in expected for cell in cells):
+    numbered = [str(place) for place in range(len(cells))]  # as pandas writes unnamed columns
+    if any(cell in expected for cell in cells) or cells in (numbered, ["", *numbered[:-1]]):
         return True
-    known = any(map(names.is_exact, cells))
+    known = any(names.TEXT.fullmatch(cell) or names.LABEL_LIKE.fullmatch(cell) for cell in cells)
     if not below:
         return known
     columns = [
@@ -64,7 +65,7 @@ def _names_columns(grid: Grid, row: Row, below: list[Row], expected: set[str]) -
         return True
     if any(cell.isdecimal() for cell in cells):
         return False
-    if size < sizes[longest][len(sizes[longest]) // 20]:
+    if size <= _SURE_NAME_BYTES and size < sizes[longest][len(sizes[longest]) // 20]:
         return True
     raise FenleiError(
         f"{grid.where(row.number)}: is {' | '.join(row.cells)!r} a header or an example? "

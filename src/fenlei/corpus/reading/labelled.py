@@ -12,6 +12,7 @@ from fenlei.config.reading import Reading, Task
 from fenlei.corpus.reading.columns import Column, Roles, cell_of, find_roles
 from fenlei.corpus.reading.grid import Row, as_text, filled_width
 from fenlei.corpus.reading.labels import NO, YES, listed, split_labels
+from fenlei.corpus.reading.names import LABEL, is_text, plain
 from fenlei.corpus.reading.sheet import Sheet, Source, open_sheet
 from fenlei.corpus.table import PART_NAMES, Example, Labels, count_labels, is_labelled, label_set, make_table
 from fenlei.errors import FenleiError
@@ -68,7 +69,10 @@ def read_labelled(
         raise FenleiError(f"{sheet.grid.source} has no rows")
     roles = find_roles(sheet, rows, reading, usual, labelled=True)
     _refuse_twins(sheet, roles, reading)
-    _refuse_lone_labels(sheet, roles, rows)
+    # A header may come again in another language.
+    if sheet.has_header and _names_roles(rows[0], roles) and len(rows) > 1:
+        rows = rows[1:]
+    _refuse_shifted_cells(sheet, roles, rows)
     if roles.has_indicators:
         labels = [_indicated(sheet, row, roles.labels) for row in rows]
     else:
@@ -105,7 +109,9 @@ def read_labelled(
 def session_of(sheet: Sheet, row: Row, roles: Roles) -> str:
     session = cell_of(row, roles.session)
     if roles.session and not session:
-        raise FenleiError(f"{sheet.grid.where(row.number)}: the session is empty. Every turn needs one")
+        raise FenleiError(
+            f"{sheet.grid.where(row.number)}: the session is empty. Every turn needs one: fill it down"
+        )
     return session
 
 
@@ -116,14 +122,26 @@ def _refuse_twins(sheet: Sheet, roles: Roles, reading: Reading) -> None:
         raise FenleiError(f"{where}: two columns are named {twins[0]}. Choose by number, with --text")
 
 
-def _refuse_lone_labels(sheet: Sheet, roles: Roles, rows: list[Row]) -> None:
-    """In `label<TAB>text`, a line without its tab would make a label of its text."""
-    if sheet.has_header or roles.labels[0].place:
+def _names_roles(row: Row, roles: Roles) -> bool:
+    text, labels = (plain(cell_of(row, columns[0])) for columns in (roles.text, roles.labels))
+    return is_text(text) and bool(LABEL.fullmatch(labels))
+
+
+def _refuse_shifted_cells(sheet: Sheet, roles: Roles, rows: list[Row]) -> None:
+    """A separator too few or too many puts text in the labels' column, where it stands only once."""
+    labels, width = (
+        roles.labels[0],
+        max(filled_width(sheet.names), *(each.place + 1 for each in roles.labels)),
+    )
+    may_lack_text = not sheet.has_header and labels.place == 0
+    if not may_lack_text and width == len(sheet.names):
         return
-    counts = Counter(cell_of(row, roles.labels[0]) for row in rows)
-    for row in rows:
-        if filled_width(row.cells) == 1 and counts[as_text(row.cells[0])] == 1:
+    counts = Counter(cell_of(row, labels) for row in rows)
+    for row in (row for row in rows if counts[cell_of(row, labels)] == 1):
+        if may_lack_text and filled_width(row.cells) == 1:
             raise FenleiError(f"{sheet.grid.where(row.number)}: the row has one cell, not a label and a text")
+        if filled_width(row.cells) > width:
+            raise sheet.too_wide(row.number, width)
 
 
 def _part(sheet: Sheet, row: Row, roles: Roles) -> str:

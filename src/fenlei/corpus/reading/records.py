@@ -74,6 +74,9 @@ def _records_in(document: Any, source: str) -> list[Any]:
         raise FenleiError(f"{source} has several lists of records ({', '.join(wrapped)}). Give each a file")
     if wrapped:
         return document[wrapped[0]]
+    inner = [value for value in values if isinstance(value, dict)]
+    if len(inner) == 1 and any(isinstance(value, list) for value in inner[0].values()):
+        return _records_in(inner[0], source)
     if _objects(values):
         # pandas writes {"text": {"0": ..., "1": ...}}.
         if not all(key.isdecimal() for column in values for key in column):

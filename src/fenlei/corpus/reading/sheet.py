@@ -20,7 +20,7 @@ from fenlei.corpus.reading.records import is_json, open_json
 from fenlei.corpus.reading.workbook import open_workbook
 from fenlei.errors import FenleiError
 
-Source = str | Path | pd.DataFrame
+Source = str | Path | pd.DataFrame | pd.Series
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -38,11 +38,14 @@ class Sheet:
             if number <= self.header_number:
                 continue
             if len(cells) > width and filled_width(cells) > width:
-                raise FenleiError(
-                    f"{self.grid.where(number)}: more cells than the {width} columns. "
-                    "Put quotes around a cell that contains the separator"
-                )
+                raise self.too_wide(number, width)
             yield Row(number, cells if len(cells) == width else (cells + [""] * width)[:width])
+
+    def too_wide(self, number: int, width: int) -> FenleiError:
+        return FenleiError(
+            f"{self.grid.where(number)}: more cells than the {width} columns. Put quotes around a cell that "
+            "contains the separator, or give the further column a name"
+        )
 
 
 def open_sheet(source: Source, reading: Reading, usual: Reading, labelled: bool) -> Sheet:
@@ -57,7 +60,7 @@ def open_sheet(source: Source, reading: Reading, usual: Reading, labelled: bool)
     if grid.unit == "row":  # a workbook's cell cannot spill over into the next
         width = max((len(row.cells) for row in head), default=1)
     elif header:
-        width = filled_width(header.cells)
+        width = len(header.cells)
     else:
         widths = Counter(filled_width(row.cells) for row in head if filled_width(row.cells) > 1)
         width = widths.most_common(1)[0][0] if widths else 1
@@ -67,6 +70,8 @@ def open_sheet(source: Source, reading: Reading, usual: Reading, labelled: bool)
 
 
 def _open_grid(source: Source, reading: Reading, expected: set[str], labelled: bool) -> Grid:
+    if isinstance(source, pd.Series):
+        source = source.to_frame("text")
     if isinstance(source, pd.DataFrame):
         return open_frame(source)
     if not isinstance(source, str | Path):
@@ -76,7 +81,7 @@ def _open_grid(source: Source, reading: Reading, expected: set[str], labelled: b
         return open_folder(path, reading.encoding)
     if not path.is_file():
         raise FenleiError(
-            f"{path} is a pipe or a device, not a file" if path.exists() else f"{path} does not exist"
+            f"{path} is a pipe or a device, not a file" if path.exists() else f"there is no file {path}"
         )
     with path.open("rb") as stream:
         start = stream.read(4)
