@@ -9,7 +9,7 @@ from fenlei.config.layout import row_counts_file
 from fenlei.config.params import load_params
 from fenlei.errors import FenleiError, exit_on_error
 from fenlei.files import write_json
-from fenlei.models.registry import MODELS
+from fenlei.models.registry import find_model
 
 log = logging.getLogger("fenlei")
 
@@ -21,11 +21,10 @@ def run_stage(stage: Callable[..., None]) -> None:
     with exit_on_error():
         params = load_params()
         for run in params.baseline_runs():
-            if run.model not in MODELS:
-                choices = ", ".join(MODELS)
-                raise FenleiError(
-                    f"params.yaml: baselines: there is no model {run.model!r}: choose from {choices}"
-                )
+            try:
+                find_model(run.model)
+            except FenleiError as error:
+                raise FenleiError(f"params.yaml: baselines: {error}") from None
         if params.device not in ("auto", "cpu"):
             # A missing GPU is reported before hours of downloading and cleaning, not after.
             from fenlei.training.devices import choose_device

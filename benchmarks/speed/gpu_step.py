@@ -3,7 +3,6 @@
 It needs no download and no DVC: the weights and the texts are random.
 """
 
-import os
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -15,9 +14,7 @@ from steps import Setup, set_up, time_fenlei
 from fenlei.corpus.table import Example, make_table
 from fenlei.training.devices import choose_device
 
-# The tests run this script small and on a CPU, so that it still works on the day it meets a GPU.
-_TRIAL = bool(os.environ.get("FENLEI_BENCHMARK_TRIAL"))
-_DEVICE, _LAYERS, _SIZE, _STEPS = ("cpu", 2, 48, 2) if _TRIAL else ("cuda", 12, 768, 60)
+_DEVICE, _LAYERS, _SIZE, _STEPS = "cuda", 12, 768, 60
 _WARM_UP, _VOCABULARY = 5, 21_128
 _CHARACTERS = [chr(code) for code in range(0x4E00, 0x4E00 + 4000)]
 

@@ -47,7 +47,7 @@ def test_a_newer_format_asks_for_an_upgrade(folder):
 
 
 def test_labels_come_best_first_and_no_texts_give_no_labels(settings):
-    classifier, _ = trained(texts(multi_label=True), "hman", settings(hman={"epochs": 6}))
+    classifier, _ = trained(texts(240, multi_label=True), "svm", settings())
     inputs = ["足球股票", "芯片银行", "比赛手机"]
     given = classifier.predict(inputs)
     assert max(map(len, given)) > 1

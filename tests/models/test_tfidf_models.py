@@ -11,7 +11,7 @@ from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
-from support import texts, trained
+from support import assert_same_weights, texts, trained
 
 from fenlei.classifier.calibration import Calibration
 from fenlei.corpus.table import label_matrix
@@ -82,6 +82,13 @@ def test_a_label_on_every_row_is_always_given(model, settings):
     table["labels"] = [(*labels, "新闻") for labels in table["labels"]]
     classifier, _ = trained(table, model, settings())
     assert all("新闻" in labels for labels in classifier.predict(["足球", "？", "无关"]))
+
+
+def test_the_svm_is_the_same_from_several_processes(settings, monkeypatch):
+    alone, _ = trained(noisy(True), "svm", settings())
+    monkeypatch.setattr("fenlei.models.linear._WORK_A_PROCESS", 1)
+    monkeypatch.setattr("fenlei.models.linear.cpu_count", lambda: 2)
+    assert_same_weights(trained(noisy(True), "svm", settings())[0].network, alone.network)
 
 
 def test_a_tree_refuses_more_rows_and_labels_than_it_can_hold(settings, monkeypatch):

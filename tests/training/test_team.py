@@ -21,7 +21,7 @@ BIN = Path(sys.executable).parent
 
 
 def corpus_for(model):
-    return dialogues(18) if model == "hcnngru" else texts(72, multi_label=True)
+    return dialogues(36) if model == "hcnngru" else texts(72, multi_label=True)
 
 
 def weights_sum(module):

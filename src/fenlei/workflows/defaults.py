@@ -28,10 +28,8 @@ _LINEAR_WEIGHTS = 100_000_000
 
 def suited_settings(train: pd.DataFrame, names: list[str], chosen: Overrides) -> Overrides:
     """Overrides for these models. The user's own, `chosen`, win."""
-    settings, suited = (
-        override(Settings(), {key: chosen[key] for key in chosen if key in Settings.model_fields}),
-        {},
-    )
+    settings = override(Settings(), {key: chosen[key] for key in chosen if key in Settings.model_fields})
+    suited: Overrides = {}
     for name in names:
         model = find_model(name)
         own, on_bert = model.own(settings), "encoder" in model.sections
@@ -43,7 +41,7 @@ def suited_settings(train: pd.DataFrame, names: list[str], chosen: Overrides) ->
             # The longest batch decides the memory.
             pieces = 2 ** max(0, math.ceil(math.log2(suited["encoder"]["max_length"] / 128)))
             if pieces > 1 and "batch_size" not in chosen.get(model.section, {}):
-                values |= {"batch_size": values["batch_size"] // pieces, "accumulation": pieces}
+                values |= {"batch_size": max(values["batch_size"] // pieces, 1), "accumulation": pieces}
         suited[model.section] = values
     return merge(suited, chosen)
 
@@ -67,7 +65,7 @@ def _lengths(train: pd.DataFrame, own: Any) -> dict[str, Any]:
         return {"max_sentences": _within(_covering(sentences, 0.95, 10), own.max_sentences, 200)}
     if isinstance(own, Hcnngru | Flat):
         return {"max_length": _within(_covering(characters, 0.99, 10), own.max_length, 2000)}
-    if isinstance(own, Tfidf):
+    if isinstance(own, Tfidf):  # its own length limit is ample
         return {"max_vocabulary": min(own.max_vocabulary, _LINEAR_WEIGHTS // len(count_labels(train)))}
     return {}
 

@@ -81,16 +81,11 @@ def train(
 
     with _workbench(out) as bench:
         trained = {name: _fit_or_resume(table, name, job, cleaner.lexicon, bench) for name in names}
-        outcomes = {
-            name: Outcome(score_held_out(each, _part(table, "dev")), "dev") for name, each in trained.items()
-        }
-        on_dev = {name: (each.metrics()["micro_f1"], -each.loss()) for name, each in outcomes.items()}
+        on_dev = {name: _merit_on_dev(each, table) for name, each in trained.items()}
         kept = max(on_dev, key=on_dev.__getitem__) if model == "auto" else model
         # Only now, when nothing is left to choose.
-        on_test = {
-            name: Outcome(score_held_out(each, _part(table, "test")), "test")
-            for name, each in trained.items()
-        }
+        tested = take(table, table["split"] == "test")
+        on_test = {name: Outcome(score_held_out(each, tested), "test") for name, each in trained.items()}
         record = {
             "task": task_of(read, task),
             "rows": part_sizes(table),
@@ -104,8 +99,10 @@ def train(
     return classifier
 
 
-def _part(table: pd.DataFrame, part: str) -> pd.DataFrame:
-    return take(table, table["split"] == part)
+def _merit_on_dev(classifier: Classifier, table: pd.DataFrame) -> tuple[float, float]:
+    """Micro F1, and among equals the lower loss."""
+    outcome = Outcome(score_held_out(classifier, take(table, table["split"] == "dev")), "dev")
+    return outcome.metrics()["micro_f1"], -outcome.loss()
 
 
 @contextmanager
@@ -146,8 +143,10 @@ def _announce(name: str, job: Job, seconds: float) -> None:
     log.info("expected time for %s: about %s, or less if it stops early", name, in_words(seconds))
     if choose_device(job.device).type != "cpu":
         return
-    if "encoder" in find_model(name).sections and job.encoder.layers > 1:
-        halving = f"--set encoder.layers={job.encoder.layers // 2}"
-    else:
-        halving = f"--epochs {max(find_model(name).own(job).epochs // 2, 1)}"  # type: ignore[attr-defined]
-    log.info("on this CPU, %s would about halve that, and --model svm skips it", halving)
+    model = find_model(name)
+    own, ways = model.own(job), ["--model svm"]
+    if isinstance(own, Training) and own.epochs > 1:
+        ways.insert(0, f"--epochs {own.epochs // 2}")
+    if "encoder" in model.sections and job.encoder.layers > 1:
+        ways.insert(0, f"--set encoder.layers={job.encoder.layers // 2}")
+    log.info("on this CPU, to halve that or better: %s", ", or ".join(ways))

@@ -17,6 +17,7 @@ import fenlei
 from fenlei.config.params import Params, merge, validate
 from fenlei.config.presets import add_missing_keys, preset_values, write_values
 from fenlei.config.reading import Reading, Task
+from fenlei.config.settings import Encoder
 from fenlei.corpus.reading.labelled import read_labelled
 from fenlei.errors import FenleiError, missing_extra
 from fenlei.files import replacing
@@ -79,6 +80,9 @@ def init(
     chosen = nested(settings or {})
     if unknown := [key for key in chosen if key not in Params.model_fields]:
         raise FenleiError(f"{unknown[0]}: unknown key. A model's keys are named as in hman.epochs")
+    encoder = Path(validate(Encoder, chosen.get("encoder", {}), "encoder").name)
+    if encoder.is_dir():  # the stages run in the workspace
+        chosen = merge(chosen, {"encoder": {"name": str(encoder.resolve())}})
     values = (
         _values_for(Path(data), validate(Reading, reading), task, chosen)
         if data
