@@ -11,7 +11,7 @@ from steps import Setup, now, set_up, time_fenlei
 from fenlei.corpus.table import take
 from fenlei.training.devices import choose_precision
 
-_STEPS = 8
+_STEPS, _WARM_UP = 16, 8
 
 
 def titles(model: str, **overrides: Any) -> Setup:
@@ -19,7 +19,9 @@ def titles(model: str, **overrides: Any) -> Setup:
     # Whole batches of 32, since the Trainer cannot vary their size.
     place = (table["split"] == "train").cumsum()
     table = take(table, (table["split"] != "train") | (place <= place.max() // 32 * 32))
-    return set_up(table, model, {"device": "cpu", "encoder": {"train_embeddings": True}} | overrides, _STEPS)
+    return set_up(
+        table, model, {"device": "cpu", "encoder": {"train_embeddings": True}} | overrides, _STEPS, _WARM_UP
+    )
 
 
 def trainer(tuned: bool) -> Figures:

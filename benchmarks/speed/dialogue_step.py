@@ -34,7 +34,7 @@ class PlainHcnngru(nn.Module):
 
 def dialogues() -> Setup:
     own = {"word2vec_epochs": 0, "max_length": _LENGTH}
-    return set_up(corpus("crosswoz"), "hcnngru", {"device": "cpu", "hcnngru": own}, steps=16)
+    return set_up(corpus("crosswoz"), "hcnngru", {"device": "cpu", "hcnngru": own}, steps=40, warm_up=25)
 
 
 def papers_way() -> Figures:

@@ -50,7 +50,7 @@ def articles() -> pd.DataFrame:
 
 
 def documents(model: str) -> Setup:
-    return set_up(articles(), model, {"device": "cpu", "hman": {"word2vec_epochs": 0}}, steps=16)
+    return set_up(articles(), model, {"device": "cpu", "hman": {"word2vec_epochs": 0}}, steps=40, warm_up=25)
 
 
 def plain_han() -> Figures:

@@ -97,7 +97,7 @@ def test_a_folder_cannot_name_code_to_run(folder):
     code["auto_map"] = {"AutoModel": "planted.Model", "AutoConfig": "planted.Config"}
     write_json(folder / "encoder.json", read_json(folder / "encoder.json") | code)
     classifier = fenlei.load(folder)
-    assert classifier.network.bert.config._attn_implementation == "sdpa"
+    assert classifier.network.bert.config._attn_implementation == "fenlei"
     np.testing.assert_array_equal(classifier.predict_proba(["足球"]), expected)
 
 

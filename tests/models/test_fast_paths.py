@@ -1,6 +1,7 @@
 """Each fast path computes what the plain one does."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -10,9 +11,13 @@ from hypothesis import strategies as st
 from support import dialogues, first_batch, texts, untrained
 from torch import nn
 
-from fenlei.models.layers import Bidirectional, Dropout
+from fenlei.models.dropout import Dropout
+from fenlei.models.layers import Bidirectional
+from fenlei.text.encoding import Ragged
+from fenlei.text.nested import EncodedNested
 from fenlei.text.pretrained import pretrained_tokenizer
 from fenlei.text.tokens import pinyinize
+from fenlei.training.stepper import Stepper
 
 
 def loss_and_gradients(objective, data):
@@ -68,6 +73,67 @@ def test_a_compiled_encoder_gives_the_same_loss_and_gradients(model, settings, m
         results.append(loss_and_gradients(objective, data))
         assert bool(graphs) == compiled
     torch.testing.assert_close(*results)
+
+
+@pytest.mark.parametrize("model", ["bert", "pinyin_gan"])
+def test_attention_with_dropout_is_transformers_own(model, settings):
+    results = []
+    for own in (True, False):
+        objective, data, _ = untrained(texts(), model, settings())
+        for module in objective.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0.1 if own else 0.0  # the path is taken, and nothing is dropped
+                module.forward = lambda inputs: inputs
+        if not own:
+            objective.network.bert.set_attn_implementation("sdpa")
+        results.append(loss_and_gradients(objective, data))
+    torch.testing.assert_close(*results)
+
+
+@pytest.mark.parametrize("model", ["bert", "hman", "hcnngru"])
+def test_sixteen_bits_on_a_cpu_give_nearly_the_same_loss_and_gradients(model, settings):
+    objective, data, _ = untrained(dialogues() if model == "hcnngru" else texts(), model, settings())
+    loss, gradients = loss_and_gradients(objective, data)
+    torch.manual_seed(0)
+    with torch.autocast("cpu", torch.bfloat16):
+        narrow_loss = objective(*first_batch(data), 0.5)
+    narrow = torch.autograd.grad(narrow_loss, list(objective.parameters()), materialize_grads=True)
+    wide, narrow = (torch.cat([each.flatten() for each in both]) for both in (gradients, narrow))
+    assert narrow_loss.item() == pytest.approx(loss.item(), rel=0.01)
+    assert (narrow - wide).norm() < 0.1 * wide.norm()
+
+
+@pytest.mark.parametrize("limit", [1e-3, 1e3])
+def test_clipping_inside_the_optimiser_is_torchs_clipping(limit, settings, monkeypatch):
+    def first_moments():
+        objective, data, _ = untrained(texts(), "textcnn", settings(textcnn={"clip_norm": limit}))
+        stepper = Stepper(objective, data, torch.device("cpu"), torch.float32)
+        stepper.step(np.arange(8), 0.5, np.random.default_rng(0))
+        return [state["exp_avg"] / min(limit, 1) for state in stepper.optimiser.state.values()]
+
+    fused = first_moments()
+    monkeypatch.setattr(
+        Stepper, "_clip", lambda self: nn.utils.clip_grad_norm_(self.objective.parameters(), limit)
+    )
+    torch.testing.assert_close(fused, first_moments())
+
+
+@given(st.lists(st.lists(st.integers(1, 60), min_size=1, max_size=50), min_size=1, max_size=6))
+def test_blocks_hold_each_sequence_where_the_layout_says(units):
+    sequences = [[number] * length for number, length in enumerate(chain(*units), start=1)]
+    members = Ragged(np.arange(len(sequences)), np.cumsum([0, *map(len, units)]))
+    arrays, _ = EncodedNested(Ragged.of(sequences), members).batch(np.arange(len(units)))
+    rows = [row[row > 0].tolist() for block in arrays["blocks"] for row in block]
+    assert [rows[place] for place in arrays["layout"][arrays["present"]]] == sequences
+
+
+def test_dropouts_masks_are_independent_and_follow_the_seed():
+    def mask(seed):
+        torch.manual_seed(seed)
+        return Dropout(0.5)(torch.ones(100_000)) > 0
+
+    assert torch.equal(mask(0), mask(0))
+    assert (mask(0) & mask(1)).float().mean().item() == pytest.approx(0.25, abs=0.01)
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.5, 0.99999])

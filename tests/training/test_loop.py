@@ -9,7 +9,6 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from fenlei.config.sections import Training
 from fenlei.errors import FenleiError
-from fenlei.evaluation.decisions import DecisionRule
 from fenlei.training import loop
 from fenlei.training.progress import progress_bar
 from fenlei.training.stepper import Stepper, rate_factor
@@ -84,7 +83,7 @@ def scripted_dev(monkeypatch, figures):
 
     def check(network, data):
         biases.append(network.head.bias.detach().clone())
-        return DecisionRule(), *figures[len(biases) - 1]
+        return figures[len(biases) - 1]
 
     monkeypatch.setattr(loop, "check_dev", check)
     return biases
@@ -109,10 +108,7 @@ def test_a_nan_loss_stops_training(settings):
 
 
 def test_nan_weights_are_never_checkpointed(settings, tmp_path, monkeypatch):
-    def spoil(parameters, norm):
-        next(parameters).grad.fill_(torch.nan)
-
-    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", spoil)
+    monkeypatch.setattr(torch.nn.utils, "get_total_norm", lambda _: torch.tensor(torch.nan))
     with pytest.raises(FenleiError, match="a weight became NaN"):
         trained(texts(24), "hman", settings(checkpoint_seconds=0), checkpoint=tmp_path / "state")
     assert not (tmp_path / "state").exists()

@@ -18,7 +18,7 @@ from fenlei.config.sections import Training
 from fenlei.config.settings import Settings
 from fenlei.corpus.table import Example, count_labels, is_labelled, label_matrix, take
 from fenlei.errors import FenleiError
-from fenlei.evaluation.decisions import DecisionRule
+from fenlei.evaluation.decisions import DecisionRule, tune_rule
 from fenlei.models.registry import find_model
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
@@ -26,7 +26,7 @@ from fenlei.text.typos import TypoTable
 from fenlei.training.estimator import Estimator
 from fenlei.training.loop import Trained, train
 from fenlei.training.objective import TrainingData
-from fenlei.training.scoring import logits_of
+from fenlei.training.scoring import logits_of, probabilities
 
 log = logging.getLogger(__name__)
 
@@ -91,8 +91,11 @@ def _fit(
         raise FenleiError(
             f"the GPU ran out of memory. Halve {section}.batch_size and double {section}.accumulation"
         ) from None
-    calibration = fit_calibration(logits, data.dev_targets.astype(bool).toarray(), data.multi_label)
-    return replace(classifier, rule=calibration.moved(trained.rule), calibration=calibration), trained
+    # From scores in fp32, as prediction's are: there, batch-mates make no visible difference.
+    truth = data.dev_targets.astype(bool).toarray()
+    rule = tune_rule(probabilities(logits, data.multi_label), truth, data.multi_label, data.always_labelled)
+    calibration = fit_calibration(logits, truth, data.multi_label)
+    return replace(classifier, rule=calibration.moved(rule), calibration=calibration), trained
 
 
 def prepare(

@@ -6,14 +6,37 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import BertConfig, BertForMaskedLM, BertModel
+from transformers import AttentionInterface, BertConfig, BertForMaskedLM, BertModel
 
 from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
-from fenlei.models.layers import Dropout
+from fenlei.models.dropout import Dropout
+from fenlei.models.layers import narrowed
 from fenlei.text.pretrained import opening
 from fenlei.text.tokens import TokenFeaturizer
 from fenlei.training.objective import Network, ParameterGroup, TrainingData
+
+
+def _attend(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    mask: Tensor,
+    dropout: float,
+    scaling: float,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    """Each of the three is (texts, heads, tokens, size)."""
+    if dropout and query.is_cpu:  # torch has no kernel for this, and would work in fp32
+        scores = torch.where(mask, query @ key.mT * scaling, -torch.inf)
+        attended = module.dropout(scores.softmax(dim=-1)) @ value
+    else:
+        attended = nn.functional.scaled_dot_product_attention(query, key, value, mask, dropout, scale=scaling)
+    return attended.transpose(1, 2), None
+
+
+AttentionInterface.register("fenlei", _attend)
 
 
 class BertNetwork(Network):
@@ -21,7 +44,7 @@ class BertNetwork(Network):
         super().__init__()
         self.settings = settings
         self.featurizer = featurizer
-        config = BertConfig.from_dict(featurizer.architecture, attn_implementation="sdpa")
+        config = BertConfig.from_dict(featurizer.architecture, attn_implementation="fenlei")
         self.bert = BertModel(config, add_pooling_layer=False)
         for module in list(self.bert.modules()):
             if isinstance(dropout := getattr(module, "dropout", None), nn.Dropout):
@@ -54,7 +77,7 @@ class BertNetwork(Network):
     def layers(self, mask: Tensor, **inputs: Tensor) -> tuple[Tensor, ...]:
         """Every layer's states, each (texts, tokens, size)."""
         run = self._compiled if self.training and self.settings.compile else self._run_layers
-        return run(self.bert.embeddings(**inputs), mask[:, None, None, :])
+        return run(narrowed(self.bert.embeddings(**inputs)), mask[:, None, None, :])
 
     def _run_layers(self, states: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
         # Not through BertModel, which reads the mask on the host, and gathers states with hooks.

@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from fenlei.config.baselines import Flat
-from fenlei.models.layers import Dropout
+from fenlei.models.dropout import Dropout
 from fenlei.models.word2vec import Word2VecEmbedding
 from fenlei.text.encoding import Featurizer
 from fenlei.training.devices import Batch

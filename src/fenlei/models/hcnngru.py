@@ -6,10 +6,10 @@ from torch.nn import functional
 
 from fenlei.config.settings import Hcnngru as Hyperparameters
 from fenlei.config.settings import Settings
+from fenlei.models.dropout import Dropout
 from fenlei.models.layers import (
     Attention,
     Convolutions,
-    Dropout,
     encode_nested,
     masked_max,
     masked_softmax,

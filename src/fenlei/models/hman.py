@@ -5,10 +5,10 @@ from torch import Tensor, nn
 
 from fenlei.config.settings import Hman as Hyperparameters
 from fenlei.config.settings import Settings
+from fenlei.models.dropout import Dropout
 from fenlei.models.layers import (
     Attention,
     Bidirectional,
-    Dropout,
     encode_nested,
     masked_max,
     masked_softmax,

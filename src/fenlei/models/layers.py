@@ -11,6 +11,11 @@ from fenlei.text.nested import PADDING_ID
 from fenlei.training.devices import Batch
 
 
+def narrowed(vectors: Tensor) -> Tensor:
+    """In 16 bits where a CPU trains in them. Autocast would cast them anew for each layer that reads them."""
+    return vectors.to(torch.get_autocast_dtype("cpu")) if torch.is_autocast_enabled("cpu") else vectors
+
+
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
     return scores.float().masked_fill(~mask, -torch.inf).softmax(dim=-1)
 
@@ -34,23 +39,11 @@ def gumbel_noise(like: Tensor) -> Tensor:
     return -(-torch.rand_like(like).clamp_min(torch.finfo(like.dtype).tiny).log()).log()
 
 
-class Dropout(nn.Dropout):
-    """On a CPU, torch draws a number for each value, on one thread. Sixteen bits a value are enough."""
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        if not (self.training and self.p and inputs.is_cpu) or torch.compiler.is_compiling():
-            return super().forward(inputs)
-        count = inputs.numel()
-        bits = torch.empty(-(-count // 4), dtype=torch.int64).random_(-(2**63), None).view(torch.int16)
-        kept = bits[:count].view(inputs.shape) >= min(round(self.p * 2**16) - 2**15, 2**15 - 1)
-        return inputs * kept.to(inputs.dtype).div_(1 - self.p)
-
-
-def run_recurrent(layer: nn.RNNBase, inputs: Tensor, backward_over: Tensor | None = None) -> Tensor:
+def run_recurrent(layer: nn.RNNBase, inputs: Tensor) -> Tensor:
     """In fp32: rounding builds up along a sequence, and these layers are too small to gain from 16 bits."""
+    if _has_own_kernel(layer, inputs):
+        return run_gru([layer], inputs)
     with torch.autocast(inputs.device.type, enabled=False):
-        if _has_own_kernel(layer, inputs):
-            return run_gru(layer, inputs.float(), backward_over)
         return layer(inputs.float())[0]
 
 
@@ -71,9 +64,7 @@ class Bidirectional(nn.Module):
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         if _has_own_kernel(self.behind, inputs):
-            return torch.cat(
-                [run_recurrent(self.ahead, inputs), run_recurrent(self.behind, inputs, mask)], dim=-1
-            )
+            return run_gru([self.ahead, self.behind], inputs, mask)
         rows, length = mask.shape
         places = torch.arange(length, device=mask.device)
         mirrored = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - places, places)
@@ -124,7 +115,7 @@ def encode_nested(
     """A vector for each sentence or turn, as (units, places, size). `encode` takes embeddings and a mask."""
     blocks = batch["blocks"]
     # One lookup for all blocks, since each lookup costs a gradient the size of the whole table.
-    embedded = embedding(torch.cat([block.flatten() for block in blocks]))
+    embedded = narrowed(embedding(torch.cat([block.flatten() for block in blocks])))
     pieces = embedded.split([block.numel() for block in blocks])
     vectors = [
         encode(piece.unflatten(0, block.shape), block != PADDING_ID)

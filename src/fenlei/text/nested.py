@@ -11,6 +11,8 @@ from fenlei.text.encoding import Arrays, Encoded, Mistype, Ragged
 PADDING_ID, UNKNOWN_ID = 0, 1
 # A block holds the sequences between two of these lengths, so little of it is padding.
 _BLOCK_LENGTHS = 8 * 1.5 ** np.arange(30)
+# Blocks have a multiple of this many rows, but for the shortest: torch writes a kernel for each new shape.
+_BLOCK_ROWS = 32
 
 
 def build_vocabulary(sequences: Iterable[Sequence[str]], settings: Embedded) -> list[str]:
@@ -41,9 +43,11 @@ class EncodedNested(Encoded):
         """`blocks` hold the sequences, shortest first. `layout` (units × places) finds each among them."""
         members, present = self.members.padded(units)
         sequences = members[present]
-        bands = np.searchsorted(_BLOCK_LENGTHS, self.ids.lengths(sequences))
-        order = np.argsort(bands, kind="stable")
-        pieces = np.split(sequences[order], np.flatnonzero(np.diff(bands[order])) + 1)
+        lengths = self.ids.lengths(sequences)
+        order = np.argsort(lengths, kind="stable")
+        cuts = np.searchsorted(lengths[order], _BLOCK_LENGTHS, side="right")
+        cuts -= (cuts - len(order)) % _BLOCK_ROWS
+        pieces = np.split(sequences[order], np.unique(cuts[(cuts > 0) & (cuts < len(order))]))
         blocks = [self.ids.padded(piece, PADDING_ID)[0] for piece in pieces]
         layout = np.zeros_like(members)
         layout[present] = np.argsort(order)

@@ -10,7 +10,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from fenlei.evaluation.decisions import DecisionRule
 from fenlei.evaluation.scores import Epoch
 from fenlei.files import replacing
 from fenlei.training import team
@@ -28,7 +27,6 @@ class RunState:
     loss_sum: float = 0.0  # over those steps
     seconds: float = 0.0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
-    rule: DecisionRule = field(default_factory=DecisionRule)  # tuned for the best weights
 
     @property
     def best(self) -> Epoch:
@@ -82,7 +80,7 @@ class Checkpoints:
         if self._path is None or not self._path.exists():
             return None
         try:
-            with torch.serialization.safe_globals([RunState, Epoch, DecisionRule]):
+            with torch.serialization.safe_globals([RunState, Epoch]):
                 return torch.load(self._path, map_location="cpu", weights_only=True)
         except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
             log.warning("%s is damaged, so training starts again", self._path)

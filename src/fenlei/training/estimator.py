@@ -14,7 +14,7 @@ from torch import Tensor
 
 from fenlei.config.sections import Section
 from fenlei.config.settings import Settings
-from fenlei.evaluation.decisions import DecisionRule, log_loss
+from fenlei.evaluation.decisions import log_loss
 from fenlei.text.bags import EncodedBags
 from fenlei.text.encoding import Featurizer
 from fenlei.training.devices import Batch, describe
@@ -30,7 +30,6 @@ _LOG_SCALES = (math.log(1e-4), math.log(1e2))
 class _Attempt(NamedTuple):
     merit: tuple[float, float]
     value: float
-    rule: DecisionRule
     state: dict[str, Tensor]
 
 
@@ -82,14 +81,14 @@ class Estimator(Network):
         def attempt(value: float) -> _Attempt:
             self.fit(features, data, value, seed)
             self._fit_scale(data)
-            rule, loss, f1 = check_dev(self, data)
+            loss, f1 = check_dev(self, data)
             log.info("%s %s: dev loss %.4f, dev micro F1 %.4f", self.searched, value, loss, f1)
-            return _Attempt((f1, -loss), value, rule, self.state_dict())
+            return _Attempt((f1, -loss), value, self.state_dict())
 
         best = max(map(attempt, self.candidates), key=lambda each: each.merit)
         self.load_state_dict(best.state)
         hardware = describe(torch.device("cpu"), torch.float32)
-        return Trained(best.rule, [], hardware, time.monotonic() - started, {self.searched: best.value})
+        return Trained([], hardware, time.monotonic() - started, {self.searched: best.value})
 
     def _fit_scale(self, data: TrainingData) -> None:
         """Margins are too flat for the thresholds to choose among, and Bayes's log-odds far too steep."""

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
-from fenlei.evaluation.decisions import DecisionRule, log_loss, micro_f1, tune_rule
+from fenlei.evaluation.decisions import log_loss, micro_f1, tune_rule
 from fenlei.evaluation.scores import Epoch
 from fenlei.training import team
 from fenlei.training.batching import training_batches
@@ -33,7 +33,6 @@ _STEPS_BETWEEN_READS = 20
 
 @dataclass(frozen=True)
 class Trained:
-    rule: DecisionRule
     history: list[Epoch]
     hardware: str
     seconds: float
@@ -64,7 +63,7 @@ def train(
             network.load_state_dict(state.best_weights)
             history += [replace(epoch, epoch=len(history) + epoch.epoch) for epoch in state.history]
             seconds += state.seconds
-    return Trained(state.rule, history, hardware, seconds)
+    return Trained(history, hardware, seconds)
 
 
 def _run_phase(
@@ -96,14 +95,14 @@ def _run_phase(
             train_loss = _run_epoch(stepper, data, state, seed, checkpoints.is_due, save, show)
             # torch picks kernels by this flag, and a run resumed just here has it off.
             network.requires_grad_(False)
-            rule, dev_loss, dev_f1 = check_dev(network, data)
+            with stepper.in_its_precision():
+                dev_loss, dev_f1 = check_dev(network, data)
             epoch = Epoch(len(state.history) + 1, train_loss, dev_loss, dev_f1)
             log.info("epoch %d: train loss %.4f, dev loss %.4f, dev micro F1 %.4f", *vars(epoch).values())
             state.history.append(epoch)
             state.step, state.loss_sum = 0, 0.0
             if state.best is epoch:
                 state.best_weights = _copy_of_weights(network)
-                state.rule = rule
             elif epoch.epoch - state.best.epoch >= limits.patience:
                 log.info("stopping early: epoch %d is still the best", state.best.epoch)
                 break
@@ -160,13 +159,13 @@ def _run_epoch(
     return state.loss_sum / len(steps)
 
 
-def check_dev(network: Network, data: TrainingData) -> tuple[DecisionRule, float, float]:
-    """The rule tuned on dev, and the loss and micro F1 there."""
+def check_dev(network: Network, data: TrainingData) -> tuple[float, float]:
+    """The loss on dev, and micro F1 at the best threshold."""
     scores = score(network, data.dev, data.multi_label)
     _require_finite(float(scores.sum()), "a score on dev")
     truth = data.dev_targets.astype(bool).toarray()
     rule = tune_rule(scores, truth, data.multi_label, data.always_labelled)
-    return rule, log_loss(truth, scores, data.multi_label), micro_f1(truth, rule.decide(scores))
+    return log_loss(truth, scores, data.multi_label), micro_f1(truth, rule.decide(scores))
 
 
 def _require_finite(value: float, what: str) -> None:

@@ -18,7 +18,6 @@ def score(network: Network, data: Encoded, multi_label: bool) -> np.ndarray:
 
 @torch.inference_mode()
 def logits_of(network: Network, data: Encoded) -> Tensor:
-    """In fp32, where batch-mates make no visible difference."""
     network.eval()
     device = network.device
     rows, logits = [], []
@@ -26,7 +25,7 @@ def logits_of(network: Network, data: Encoded) -> Tensor:
         arrays, scored = data.batch(units)
         rows.append(scored)
         logits.append(network(to_batch(arrays, device)))
-    rows, logits = team.gather(rows), team.gather([torch.cat(logits).cpu()] if logits else [])
+    rows, logits = team.gather(rows), team.gather([torch.cat(logits).float().cpu()] if logits else [])
     return torch.cat(logits)[np.argsort(np.concatenate(rows))]
 
 

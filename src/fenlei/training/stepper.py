@@ -50,7 +50,7 @@ class Stepper:
         total = self._backward(units, progress, random)
         team.sum_gradients(self.objective.parameters(), total)
         self.scaler.unscale_(self.optimiser)
-        torch.nn.utils.clip_grad_norm_(self.objective.parameters(), self._settings.clip_norm)
+        self._clip()
         self.scaler.step(self.optimiser)
         self.scaler.update()
         self.optimiser.zero_grad()
@@ -60,6 +60,11 @@ class Stepper:
         """Do the work of a late step, learn nothing from it, and wait for the device."""
         self._backward(units, 0.999, random).item()
         self.optimiser.zero_grad()
+
+    def in_its_precision(self) -> torch.autocast:
+        mixed = self._precision != torch.float32
+        # A cached cast made under no_grad would cut its weight off from the gradient in a later pass.
+        return torch.autocast(self._device.type, self._precision, mixed, cache_enabled=False)
 
     def _backward(self, units: np.ndarray, progress: float, random: np.random.Generator) -> Tensor:
         # All chance in a step follows from `random`, so a resumed run has no random state to restore.
@@ -76,17 +81,23 @@ class Stepper:
         pieces = np.array_split(own, min(self._settings.accumulation, len(own)))
         batches = [data.train.batch(piece, mistype) for piece in pieces]
 
-        mixed = self._precision != torch.float32
         total = torch.zeros((), device=device)
         for arrays, rows in batches:
             targets = to_tensor(data.train_targets[rows].toarray(), device)
             batch = to_batch(arrays | self.objective.label_inputs(rows), device)
-            # A cached cast made under no_grad would cut its weight off from the gradient in a later pass.
-            with torch.autocast(device.type, self._precision, mixed, cache_enabled=False):
+            with self.in_its_precision():
                 loss = self.objective(batch, targets, progress) * (len(rows) * weight)
             self.scaler.scale(loss).backward()
             total += loss.detach()
         return total
+
+    def _clip(self) -> None:
+        parameters, limit = list(self.objective.parameters()), self._settings.clip_norm
+        norm = torch.nn.utils.get_total_norm([each.grad for each in parameters if each.grad is not None])
+        if self._device.type == "cpu":  # fused AdamW divides by this in its own pass. On MPS it may not
+            self.optimiser.grad_scale = (norm / limit).clamp_min(1)  # type: ignore[attr-defined]
+        else:
+            torch.nn.utils.clip_grads_with_norm_(parameters, limit, norm)
 
     def _follow_schedule(self, progress: float) -> None:
         for group in self.optimiser.param_groups:

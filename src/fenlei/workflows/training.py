@@ -24,8 +24,9 @@ from fenlei.config.sections import Training
 from fenlei.corpus.reading.labelled import read_labelled
 from fenlei.corpus.reading.sheet import Source
 from fenlei.corpus.split import part_sizes
-from fenlei.corpus.table import take
+from fenlei.corpus.table import label_matrix, take
 from fenlei.errors import FenleiError
+from fenlei.evaluation.decisions import log_loss, micro_f1
 from fenlei.evaluation.metrics import Outcome
 from fenlei.evaluation.tables import rounded
 from fenlei.models.registry import find_model
@@ -101,8 +102,10 @@ def train(
 
 def _merit_on_dev(classifier: Classifier, table: pd.DataFrame) -> tuple[float, float]:
     """Micro F1, and among equals the lower loss."""
-    outcome = Outcome(score_held_out(classifier, take(table, table["split"] == "dev")), "dev")
-    return outcome.metrics()["micro_f1"], -outcome.loss()
+    dev = take(table, table["split"] == "dev")
+    truth = label_matrix(dev["labels"].dropna(), classifier.labels).astype(bool).toarray()
+    scores, rule = classifier.score_cleaned(dev), classifier.rule
+    return micro_f1(truth, rule.decide(scores)), -log_loss(truth, scores, rule.multi_label)
 
 
 @contextmanager
