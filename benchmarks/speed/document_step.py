@@ -53,7 +53,7 @@ def documents(model: str) -> Setup:
     return set_up(articles(), model, {"device": "cpu", "hman": {"word2vec_epochs": 0}}, steps=40, warm_up=25)
 
 
-def plain_han() -> Figures:
+def plain_han(bf16: bool) -> Figures:
     setup = documents("han")
     own, encoded = setup.settings.hman, setup.data.train
     assert isinstance(encoded, EncodedNested)
@@ -66,7 +66,9 @@ def plain_han() -> Figures:
         return torch.from_numpy(ids), torch.from_numpy(setup.data.train_targets.indices[units]).long()
 
     def step(batch: tuple[Tensor, Tensor]) -> None:
-        nn.functional.cross_entropy(network(batch[0]), batch[1]).backward()
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+            loss = nn.functional.cross_entropy(network(batch[0]), batch[1])
+        loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), own.clip_norm)
         optimiser.step()
         optimiser.zero_grad()
@@ -77,6 +79,10 @@ def plain_han() -> Figures:
 if __name__ == "__main__":
     compare(
         "document_step",
-        {"hman": lambda: time_fenlei(documents("hman")), "plain HAN": plain_han},
+        {
+            "hman": lambda: time_fenlei(documents("hman")),
+            "plain HAN": lambda: plain_han(bf16=False),
+            "plain HAN, bf16": lambda: plain_han(bf16=True),
+        },
         prepare=articles,
     )

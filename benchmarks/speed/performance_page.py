@@ -30,9 +30,12 @@ def render() -> str:
     def times(ratio: float) -> str:
         return f"{ratio:.2f}×" if ratio < 2 else f"{ratio:.1f}×"
 
+    def reached(curve: list[list[float]], goal: float) -> float | None:
+        return next((seconds for seconds, f1 in curve if f1 >= goal), None)
+
     environment = Environment(undefined=StrictUndefined, keep_trailing_newline=True, trim_blocks=True)
     template = environment.from_string(TEMPLATE.read_text(encoding="utf-8"))
-    return template.render(records=records, figure=figure, cell=cell, times=times)
+    return template.render(records=records, figure=figure, cell=cell, times=times, reached=reached)
 
 
 if __name__ == "__main__":

@@ -85,6 +85,7 @@ if __name__ == "__main__":
         {
             "tuned Trainer": trainer,
             "bert": lambda: ours("bert"),
+            "bert, half frozen": lambda: ours("bert", encoder={"frozen_layers": 3}),
             "bert, one epoch": lambda: ours("bert", bert={"epochs": 1}),
             "bert, one epoch, half frozen": lambda: ours(
                 "bert", bert={"epochs": 1}, encoder={"frozen_layers": 3}

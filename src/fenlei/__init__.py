@@ -9,6 +9,9 @@ from fenlei.errors import FenleiError, naming_extras
 
 if TYPE_CHECKING:
     from fenlei.classifier.storage import load_classifier as load
+    from fenlei.deploy.distilling import distill
+    from fenlei.deploy.exporting import export
+    from fenlei.deploy.serving import serve
     from fenlei.workflows.evaluating import evaluate
     from fenlei.workflows.explaining import explain
     from fenlei.workflows.inspecting import inspect
@@ -16,16 +19,31 @@ if TYPE_CHECKING:
     from fenlei.workflows.training import train
     from fenlei.workflows.workspace import init
 
-__all__ = ["FenleiError", "evaluate", "explain", "init", "inspect", "load", "predict", "train"]
+__all__ = [
+    "FenleiError",
+    "distill",
+    "evaluate",
+    "explain",
+    "export",
+    "init",
+    "inspect",
+    "load",
+    "predict",
+    "serve",
+    "train",
+]
 
 # Imported on use, so that `import fenlei` stays instant.
 _FUNCTIONS = {
+    "distill": "deploy.distilling:distill",
     "evaluate": "workflows.evaluating:evaluate",
     "explain": "workflows.explaining:explain",
+    "export": "deploy.exporting:export",
     "init": "workflows.workspace:init",
     "inspect": "workflows.inspecting:inspect",
     "load": "classifier.storage:load_classifier",
     "predict": "workflows.predicting:predict",
+    "serve": "deploy.serving:serve",
     "train": "workflows.training:train",
 }
 

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 _EXTRAS = {
     **dict.fromkeys(("gensim", "safetensors", "sklearn", "torch", "transformers"), "train"),
     **dict.fromkeys(("dvc", "jinja2", "matplotlib", "mplfonts", "pooch"), "pipeline"),
+    **dict.fromkeys(("fastapi", "onnxruntime", "starlette", "uvicorn"), "serve"),
+    **dict.fromkeys(("onnx", "onnxscript"), "export"),
 }
 
 

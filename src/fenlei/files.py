@@ -13,6 +13,10 @@ from charset_normalizer import from_bytes
 from fenlei import limits
 from fenlei.errors import FenleiError
 
+PACKAGE = Path(__file__).parent
+# The wheel carries the project's own files. In a checkout they are where they always were.
+PROJECT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parent.parent
+
 _SAMPLE_BYTES = 1 << 20
 # No decoder writes a lone surrogate, so this stands only for damage.
 DAMAGE = "\udcff"

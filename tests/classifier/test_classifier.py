@@ -7,7 +7,8 @@ from support import texts, trained
 
 import fenlei
 from fenlei.classifier.fitting import run_key
-from fenlei.classifier.runs import train_and_score, with_typos
+from fenlei.classifier.held_out import with_typos
+from fenlei.classifier.runs import train_and_score
 from fenlei.corpus.table import take
 from fenlei.files import read_json, write_json
 from fenlei.models.registry import MODELS

@@ -68,7 +68,7 @@ def test_a_failed_save_leaves_the_earlier_model(folder, other, monkeypatch, fail
         raise OSError("No space left on device")
 
     monkeypatch.setattr(
-        "fenlei.classifier.storage.save" if failing == "writing" else "pathlib.Path.rename", fail
+        "fenlei.classifier.storage.write_json" if failing == "writing" else "pathlib.Path.rename", fail
     )
     with pytest.raises(OSError, match="No space"):
         save_classifier(other, folder)
@@ -105,6 +105,6 @@ def test_a_full_gpu_gets_a_message(other, monkeypatch):
     def overflow(*arguments):
         raise torch.OutOfMemoryError
 
-    monkeypatch.setattr("fenlei.classifier.classifier.logits_of", overflow)
+    monkeypatch.setattr(other.network, "forward", overflow)
     with pytest.raises(fenlei.FenleiError, match="GPU ran out of memory"):
         other.predict(["好"])

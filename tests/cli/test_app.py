@@ -40,11 +40,14 @@ def test_the_command_starts_without_the_heavy_libraries():
 
 
 def test_inspect_needs_no_extra_and_the_other_commands_name_theirs(tmp_path):
-    file, extras = ROOT / "data" / "sample" / "titles.csv", ["torch", "transformers", "sklearn", "dvc"]
+    file, stored = ROOT / "data" / "sample" / "titles.csv", ROOT / "tests/classifier/stored/format2/svm"
+    extras = ["torch", "transformers", "sklearn", "dvc", "uvicorn", "onnx"]
     assert json.loads(without(extras, "inspect", file, "--json").stdout)["rows"] == 610
     for arguments, extra in (
         (["train", file, "--out"], "train"),
-        (["predict"], "train"),
+        (["predict", stored], "train"),
+        (["export", stored, "--out"], "export"),
+        (["serve"], "serve"),
         (["init"], "pipeline"),
     ):
         done = without(extras, *arguments, tmp_path / "new")

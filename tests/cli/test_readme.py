@@ -46,6 +46,19 @@ def test_the_readme_takes_each_task_from_a_file_to_predictions(capsys):
     assert "汽车" in capsys.readouterr().out.splitlines()[0]
 
 
+def test_the_deployment_guides_examples_run(capsys, monkeypatch):
+    monkeypatch.setattr("fenlei.deploy.distilling._ENOUGH_ROWS", 1)
+    monkeypatch.setattr("fenlei.deploy.serving._run_until_told", lambda server, listener: None)
+    for name in ("工单", "新工单", "历史工单"):
+        as_frame(texts(60)).to_excel(f"{name}.xlsx", index=False)
+    command("train", "工单.xlsx", "--out", "model", "--model", "svm")
+    section = ("docs/deployment.md", "# Deployment", "runs the server until")
+    outputs = run_lines(blocks(*section, "sh")[0].replace("serve small", "serve small --port 0"))
+    assert "times as fast" in outputs["distill model"]
+    exec(blocks(*section, "python")[0])
+    assert "'precision': 'fp32'" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     "section",
     [

@@ -4,7 +4,7 @@ import pytest
 import torch
 from support import TOPICS, texts, untrained
 
-from fenlei.training.scoring import score
+from fenlei.evaluation.decisions import probabilities
 
 DOCUMENTS = ["足球比赛今天发布。股票。我们关注最新芯片消息", "银行", "手机软件。电脑公司工人发布冠军教练消息"]
 
@@ -52,7 +52,7 @@ def test_hman_follows_the_formulas_and_is_han_only_without_local_attention(
     encoded = encode(featurizer, DOCUMENTS)
     documents = [[encoded.ids[row] for row in encoded.members[number]] for number in range(len(DOCUMENTS))]
 
-    scores = score(network, encoded, multi_label=False)
+    scores = probabilities(network.logits_of(encoded), multi_label=False)
     np.testing.assert_allclose(
         scores, [reference(network, each, local_weight) for each in documents], atol=1e-6
     )

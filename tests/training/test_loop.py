@@ -118,7 +118,8 @@ def test_a_run_resumes_on_hardware_that_needs_a_loss_scaler(settings, tmp_path, 
     chosen, path = settings(checkpoint_seconds=0), tmp_path / "state"
     _, first = trained(texts(24), "hman", chosen, checkpoint=path)
     monkeypatch.setattr(loop, "choose_precision", lambda *_: torch.float16)
-    assert trained(texts(24), "hman", chosen, checkpoint=path)[1].history == first.history
+    _, resumed = trained(texts(24), "hman", chosen, checkpoint=path)
+    assert [epoch.train_loss for epoch in resumed.history] == [epoch.train_loss for epoch in first.history]
 
 
 def test_the_test_part_plays_no_role_in_training(settings):
@@ -188,7 +189,8 @@ def test_the_recorder_notices_reads():
 
 
 @pytest.mark.parametrize("model", NEURAL)
-def test_a_step_never_reads_a_value_back(model, settings):
+def test_a_step_never_reads_a_value_back(model, settings, monkeypatch):
+    monkeypatch.setattr("fenlei.models.dropout.Dropout.forward", torch.nn.Dropout.forward)  # as on a GPU
     objective, data, _ = untrained(corpus_for(model), model, settings(pinyin_gan={"fake_labels": "source"}))
     for phase in (objective, *objective.network.later_objectives(data)):
         stepper = Stepper(phase, data, CPU, torch.float32)

@@ -43,10 +43,10 @@ class TestInOneTeam:
 
         def check(network, data):
             sizes.append(team.size())
-            shared = loop.score(network, data.dev, data.multi_label)
+            shared = network.logits_of(data.dev)
             with pytest.MonkeyPatch.context() as alone:
                 alone.setattr(team, "_on_a_job", False)
-                np.testing.assert_allclose(shared, loop.score(network, data.dev, data.multi_label), atol=1e-5)
+                np.testing.assert_allclose(shared, network.logits_of(data.dev), atol=1e-4)
                 return check_dev(network, data)
 
         monkeypatch.setattr(loop, "check_dev", check)

@@ -3,12 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
-from scipy.optimize import minimize
-from torch import Tensor
+from scipy.special import logit
 
-from fenlei.evaluation.decisions import DecisionRule
-from fenlei.training.scoring import probabilities
+from fenlei.evaluation.decisions import DecisionRule, probabilities
 
 _LOG_SCALES = np.linspace(-7, 3.5, 22)
 # A weak prior, or a few dev rows at chance would make every score the same.
@@ -24,37 +21,39 @@ class Calibration:
     scale: float = 1.0
     shift: float = 0.0
 
-    def apply(self, logits: Tensor) -> Tensor:
+    def apply(self, logits: np.ndarray) -> np.ndarray:
         return self.scale * logits + self.shift
 
     def moved(self, rule: DecisionRule) -> DecisionRule:
         """The rule that decides on calibrated scores as `rule` does on raw ones."""
         if rule.thresholds is None:
             return rule
-        thresholds = probabilities(self.apply(torch.tensor(rule.thresholds).logit()), multi_label=True)
+        thresholds = probabilities(self.apply(logit(np.array(rule.thresholds, np.float32))), multi_label=True)
         return replace(rule, thresholds=thresholds.tolist())
 
 
-def fit_calibration(logits: Tensor, truth: np.ndarray, multi_label: bool) -> Calibration:
+def fit_calibration(logits: np.ndarray, truth: np.ndarray, multi_label: bool) -> Calibration:
     """A temperature for softmax, and Platt's scaling for sigmoid.
 
     As in Platt's method, one mistake is imagined, so that a small dev set without any gives no certainty.
     """
+    from scipy.optimize import minimize  # prediction is spared its import
+
     step = truth.size // _MOST_CELLS + 1
-    logits, right = logits[::step].double(), torch.from_numpy(truth[::step])
+    logits, right = logits[::step].astype(np.float64), truth[::step]
     yes, no = int(right.sum()), int((~right).sum())
     if multi_label:
-        targets = torch.where(right, (yes + 1) / (yes + 2), 1 / (no + 2))
+        targets = np.where(right, (yes + 1) / (yes + 2), 1 / (no + 2))
     else:
-        targets = torch.full((len(right),), (len(right) + 1) / (len(right) + 2))
+        targets = np.full(len(right), (len(right) + 1) / (len(right) + 2))
 
     def line(point: np.ndarray) -> Calibration:
         return Calibration(float(np.exp(point[0])), float(point[1]) if multi_label else 0.0)
 
     def loss(point: np.ndarray) -> float:
-        moved = line(point).apply(logits)
-        chances = moved.sigmoid() if multi_label else (moved.softmax(dim=1) * right).sum(dim=1)
-        likelihood = targets * (chances + _FLOOR).log() + (1 - targets) * (1 - chances + _FLOOR).log()
+        scores = probabilities(line(point).apply(logits), multi_label)
+        chances = scores if multi_label else (scores * right).sum(axis=1)
+        likelihood = targets * np.log(chances + _FLOOR) + (1 - targets) * np.log(1 - chances + _FLOOR)
         return point[0] ** 2 / (2 * _LOG_SCALE_SPREAD**2) - float(likelihood.sum())
 
     # The floor leaves flat stretches, on which a search alone would stall.

@@ -13,12 +13,22 @@ def model_card(classifier: Classifier) -> str:
         f"# A fenlei classifier: {classifier.model}\n\n"
         f"It gives a Chinese text {kind}. `classifier.json` has its settings.\n\n"
         '```python\nimport fenlei\n\nfenlei.load("this folder").predict(["要分类的文本"])\n```\n\n'
-        f"{_scores(classifier)}## Labels, with their examples in training\n\n{counts}\n"
+        f"{_export(classifier)}{_scores(classifier)}## Labels, with their examples in training\n\n{counts}\n"
+    )
+
+
+def _export(classifier: Classifier) -> str:
+    if not (check := classifier.record.get("export")):
+        return ""
+    return (
+        f"It is exported in {check['precision']}, and needs only `fenlei[serve]`. "
+        f"{check['same_labels']:.1%} of {check['texts']} texts got the original's labels. "
+        "Any scores below are the original's.\n\n"
     )
 
 
 def _scores(classifier: Classifier) -> str:
-    if not classifier.record:
+    if "test" not in classifier.record:
         return ""
     rows = "".join(
         f"| {model} | {scores['micro_f1']:.4f} | {scores['macro_f1']:.4f} | {scores['accuracy']:.4f} |\n"

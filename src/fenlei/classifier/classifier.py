@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
-import torch
-from torch import Tensor
 
 from fenlei.classifier.calibration import Calibration
 from fenlei.classifier.predictions import Prediction, make_predictions
@@ -15,28 +13,35 @@ from fenlei.config.reading import Reading
 from fenlei.config.settings import Settings
 from fenlei.corpus.table import Example, is_labelled, make_table
 from fenlei.errors import FenleiError
-from fenlei.evaluation.decisions import DecisionRule
+from fenlei.evaluation.decisions import DecisionRule, probabilities
 from fenlei.limits import check_text
 from fenlei.models.registry import find_model
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.dialogues import DialogueFeaturizer
-from fenlei.text.encoding import Featurizer
-from fenlei.training.objective import Network
-from fenlei.training.scoring import logits_of, probabilities
+from fenlei.text.encoding import Encoded, Featurizer
 
 Turn = str | Mapping[str, str]  # a text, or {"text": ..., "speaker": ...}
 Input = str | Sequence[Turn]  # a text, or a dialogue whose last turn is to be classified
 
 
+class Scorer(Protocol):
+    """A network in torch, or an exported one."""
+
+    def logits_of(self, data: Encoded) -> np.ndarray: ...
+
+
+AnyScorer = TypeVar("AnyScorer", bound=Scorer)
+
+
 @dataclass(frozen=True, repr=False)
-class Classifier:
+class Classifier(Generic[AnyScorer]):
     model: str
     settings: Settings
     label_counts: dict[str, int]  # in train, in the order of the network's outputs
     rule: DecisionRule
     cleaner: Cleaner
     featurizer: Featurizer
-    network: Network
+    network: AnyScorer
     calibration: Calibration = field(default_factory=Calibration)
     reading: Reading = field(default_factory=Reading)  # how its training file was read
     record: dict[str, Any] = field(default_factory=dict)  # what `fenlei train` measured
@@ -87,16 +92,11 @@ class Classifier:
         """Scores for the labelled rows of a cleaned table. Its other rows are context."""
         return probabilities(self.logits(table), self.rule.multi_label)
 
-    def logits(self, cleaned: pd.DataFrame) -> Tensor:
+    def logits(self, cleaned: pd.DataFrame) -> np.ndarray:
         wanted = is_labelled(cleaned)
         if not wanted.any():
-            return torch.zeros(0, len(self.label_counts))
-        try:
-            return self.calibration.apply(logits_of(self.network, self.featurizer.encode(cleaned, wanted)))
-        except torch.OutOfMemoryError:
-            raise FenleiError(
-                "the GPU ran out of memory. Free some of it, or set the device to cpu"
-            ) from None
+            return np.zeros((0, len(self.label_counts)), np.float32)
+        return self.calibration.apply(self.network.logits_of(self.featurizer.encode(cleaned, wanted)))
 
     def table_of(self, texts: Iterable[Input]) -> pd.DataFrame:
         if isinstance(texts, str | Mapping | pd.DataFrame) or not isinstance(texts, Iterable):

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import torch
 
@@ -16,19 +17,20 @@ from fenlei.classifier.classifier import Classifier
 from fenlei.classifier.workers import run_together
 from fenlei.config.sections import Training
 from fenlei.config.settings import Settings
-from fenlei.corpus.table import Example, count_labels, is_labelled, label_matrix, take
+from fenlei.corpus.table import TAUGHT, Example, count_labels, is_labelled, label_matrix, take, taught_matrix
 from fenlei.errors import FenleiError
-from fenlei.evaluation.decisions import DecisionRule, tune_rule
+from fenlei.evaluation.decisions import DecisionRule, probabilities, tune_rule
 from fenlei.models.registry import find_model
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
 from fenlei.text.typos import TypoTable
 from fenlei.training.estimator import Estimator
 from fenlei.training.loop import Trained, train
-from fenlei.training.objective import TrainingData
-from fenlei.training.scoring import logits_of, probabilities
+from fenlei.training.objective import Network, TrainingData
 
 log = logging.getLogger(__name__)
+
+Vectors = Mapping[str, np.ndarray]
 
 _TRAINING_CODE = (
     "text/*.py",
@@ -48,16 +50,24 @@ def fit(
     seed: int,
     checkpoint: Path | None = None,
     announce: Callable[[float], None] | None = None,
+    vectors: Vectors | None = None,
 ) -> tuple[Classifier, Trained]:
     """Learn from the train part, and choose the epoch, threshold and calibration on dev. Test is never read.
 
-    `announce` is told how many seconds a network's training is likely to take.
+    `announce` is told how many seconds a network's training is likely to take. A network that
+    learns its own embeddings starts them from `vectors`, if there are any.
     """
     job = (table, name, settings, lexicon, seed)
     if not isinstance(find_model(name).own(settings), Training):
         return _fit(*job)
     return run_together(
-        settings.processes, settings.device, _fit, *job, checkpoint=checkpoint, announce=announce
+        settings.processes,
+        settings.device,
+        _fit,
+        *job,
+        checkpoint=checkpoint,
+        announce=announce,
+        vectors=vectors,
     )
 
 
@@ -69,8 +79,14 @@ def _fit(
     seed: int,
     checkpoint: Path | None = None,
     announce: Callable[[float], None] | None = None,
+    vectors: Vectors | None = None,
 ) -> tuple[Classifier, Trained]:
     classifier, data = prepare(table, name, settings, lexicon, seed)
+    if vectors:
+        entries = enumerate(classifier.featurizer.vocabulary)
+        data = replace(
+            data, vectors={number: vectors[entry] for number, entry in entries if entry in vectors}
+        )
     kind = "any number" if data.multi_label else "one"
     log.info(
         "%s: %d rows, each with %s of %d labels",
@@ -86,13 +102,12 @@ def _fit(
             if isinstance(network, Estimator)
             else train(network, data, settings, seed, checkpoint, announce)
         )
-        logits = logits_of(network, data.dev)
     except torch.OutOfMemoryError:
         raise FenleiError(
             f"the GPU ran out of memory. Halve {section}.batch_size and double {section}.accumulation"
         ) from None
     # From scores in fp32, as prediction's are: there, batch-mates make no visible difference.
-    truth = data.dev_targets.astype(bool).toarray()
+    logits, truth = network.logits_of(data.dev), data.dev_targets.astype(bool).toarray()
     rule = tune_rule(probabilities(logits, data.multi_label), truth, data.multi_label, data.always_labelled)
     calibration = fit_calibration(logits, truth, data.multi_label)
     return replace(classifier, rule=calibration.moved(rule), calibration=calibration), trained
@@ -100,7 +115,7 @@ def _fit(
 
 def prepare(
     table: pd.DataFrame, name: str, settings: Settings, lexicon: Lexicon, seed: int
-) -> tuple[Classifier, TrainingData]:
+) -> tuple[Classifier[Network], TrainingData]:
     """An untrained classifier, and train and dev encoded for it."""
     model = find_model(name)
     train_part, dev_part = (take(table, table["split"] == part) for part in ("train", "dev"))
@@ -122,6 +137,7 @@ def prepare(
         typos=TypoTable(featurizer.vocabulary, featurizer.unknown_id, own.typo_rate, own.typo_share)
         if isinstance(own, Training) and own.typo_rate
         else None,
+        taught=taught_matrix(train_part, list(label_counts)),
     )
     return Classifier(name, settings, label_counts, DecisionRule(), cleaner, featurizer, network), data
 
@@ -138,7 +154,8 @@ def run_key(table: pd.DataFrame, name: str, settings: Settings, lexicon: Lexicon
         version("torch"),
     ]
     digest = hashlib.sha256(json.dumps(described).encode())
-    digest.update(pd.util.hash_pandas_object(table[list(Example._fields)].astype(str)).to_numpy().tobytes())
+    columns = table.filter([*Example._fields, TAUGHT]).astype(str)
+    digest.update(pd.util.hash_pandas_object(columns).to_numpy().tobytes())
     for pattern in _TRAINING_CODE:
         for path in sorted(Path(__file__).parent.parent.glob(pattern)):
             digest.update(path.read_bytes())

@@ -11,7 +11,8 @@ from fenlei.errors import FenleiError
 from fenlei.files import flush_to_disk, read_json
 
 MANIFEST, WEIGHTS, LEXICON, CARD = "classifier.json", "weights.safetensors", "lexicon.json", "README.md"
-_OWN_FILES = {MANIFEST, WEIGHTS, LEXICON, CARD, "tokenizer.json", "encoder.json", "vocabulary.json"}
+GRAPH = "network.onnx"  # in place of the weights, once exported
+_OWN_FILES = {MANIFEST, WEIGHTS, GRAPH, LEXICON, CARD, "tokenizer.json", "encoder.json", "vocabulary.json"}
 _CLUTTER = {".DS_Store", "Thumbs.db"}
 
 

@@ -1,25 +1,31 @@
-"""The saved classifier: a folder of JSON and safetensors, which loads with no network and runs no code."""
+"""The saved classifier: a folder of JSON and weights, which loads with no network and runs no code."""
 
 from dataclasses import asdict
 from pathlib import Path
 
-import torch
-from safetensors.torch import load_file, save
-
 from fenlei.classifier.calibration import Calibration
 from fenlei.classifier.card import model_card
-from fenlei.classifier.classifier import Classifier
-from fenlei.classifier.folder import CARD, LEXICON, MANIFEST, WEIGHTS, checksum, replacing_folder, whole_copy
+from fenlei.classifier.classifier import Classifier, Scorer
+from fenlei.classifier.folder import (
+    CARD,
+    GRAPH,
+    LEXICON,
+    MANIFEST,
+    WEIGHTS,
+    checksum,
+    replacing_folder,
+    whole_copy,
+)
+from fenlei.classifier.graph import Graph
 from fenlei.config.params import validate
 from fenlei.config.reading import Reading
 from fenlei.config.settings import Settings
-from fenlei.errors import FenleiError
+from fenlei.errors import FenleiError, naming_extras
 from fenlei.evaluation.decisions import DecisionRule
 from fenlei.files import read_json, write_json
 from fenlei.models.registry import find_model
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
-from fenlei.training.devices import choose_device
 
 FORMAT_VERSION = 2
 _ADDED_IN_FORMAT_2: dict[str, dict[str, str]] = {
@@ -31,12 +37,16 @@ _ADDED_IN_FORMAT_2: dict[str, dict[str, str]] = {
 
 
 def save_classifier(classifier: Classifier, folder: Path) -> None:
+    if isinstance(classifier.network, Graph):
+        network_file, contents = GRAPH, classifier.network.onnx
+    else:
+        from fenlei.classifier.weights import weights_of
+
+        network_file, contents = WEIGHTS, weights_of(classifier.network)
     with replacing_folder(folder) as draft:
         classifier.cleaner.lexicon.save(draft / LEXICON)
         classifier.featurizer.save(draft)
-        # Copied, because cuDNN keeps a recurrent layer's weights in one shared buffer.
-        weights = {key: value.to("cpu", copy=True) for key, value in classifier.network.state_dict().items()}
-        (draft / WEIGHTS).write_bytes(save(weights))
+        (draft / network_file).write_bytes(contents)
         (draft / CARD).write_text(model_card(classifier), encoding="utf-8")
         write_json(
             draft / MANIFEST,
@@ -49,20 +59,21 @@ def save_classifier(classifier: Classifier, folder: Path) -> None:
                 "reading": classifier.reading.model_dump(exclude_defaults=True),
                 "settings": find_model(classifier.model).own_settings(classifier.settings),
                 "record": classifier.record,
-                "checksums": {name: checksum(draft / name) for name in (WEIGHTS, CARD)},
+                "checksums": {name: checksum(draft / name) for name in (network_file, CARD)},
             },
         )
 
 
+@naming_extras()
 def load_classifier(folder: str | Path, device: str = "auto") -> Classifier:
-    """Open a saved classifier."""
+    """Open a saved or an exported classifier."""
     folder = whole_copy(Path(folder))
     if not (folder / MANIFEST).is_file():
         problem = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
         raise FenleiError(f"{folder} is not a saved classifier: {problem}")
-    target = choose_device(validate(Settings, {"device": device}).device)
+    validate(Settings, {"device": device})
     try:
-        classifier = _read(folder)
+        classifier = _read(folder, device)
         classifier.predict_proba(["好"])  # fails here, and not later, if the files do not fit together
     except (FenleiError, ModuleNotFoundError, MemoryError, PermissionError):
         raise
@@ -71,14 +82,10 @@ def load_classifier(folder: str | Path, device: str = "auto") -> Classifier:
         raise FenleiError(
             f"the classifier in {folder} is damaged ({cause}). Copy or train it again"
         ) from error
-    try:
-        classifier.network.to(target)
-    except torch.OutOfMemoryError:
-        raise FenleiError("the model does not fit in the GPU's free memory. Set the device to cpu") from None
     return classifier
 
 
-def _read(folder: Path) -> Classifier:
+def _read(folder: Path, device: str) -> Classifier:
     manifest = read_json(folder / MANIFEST)
     if manifest["format_version"] > FORMAT_VERSION:
         raise FenleiError(
@@ -87,14 +94,22 @@ def _read(folder: Path) -> Classifier:
         )
     if manifest["format_version"] == 1:
         manifest |= _ADDED_IN_FORMAT_2
-    elif manifest["checksums"][WEIGHTS] != checksum(folder / WEIGHTS):
-        raise ValueError(f"{WEIGHTS} does not have its checksum")
+    path = folder / (GRAPH if GRAPH in manifest["checksums"] else WEIGHTS)
+    if manifest["format_version"] > 1 and manifest["checksums"][path.name] != checksum(path):
+        raise ValueError(f"{path.name} does not have its checksum")
     model, label_counts = find_model(manifest["model"]), manifest["label_counts"]
     settings = Settings.model_validate(manifest["settings"])
     cleaner = Cleaner(settings.clean, Lexicon.load(folder / LEXICON))
     featurizer = model.featurizer.load(folder, settings, model.own(settings), cleaner)
-    network = model.build(settings, featurizer, len(label_counts))
-    network.load_state_dict(load_file(folder / WEIGHTS))
+    network: Scorer
+    if path.name == WEIGHTS:
+        from fenlei.classifier.weights import with_weights
+
+        network = with_weights(model.build(settings, featurizer, len(label_counts)), path, device)
+    elif device in ("auto", "cpu"):
+        network = Graph(path.read_bytes())
+    else:
+        raise FenleiError(f"an exported classifier runs on the CPU. For {device}, use the original")
     rule = DecisionRule(**manifest["rule"])
     if rule.thresholds is not None and len(rule.thresholds) != len(label_counts):
         raise ValueError("the thresholds do not match the labels")

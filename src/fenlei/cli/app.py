@@ -16,8 +16,20 @@ import typer
 from typer import Argument, Option
 
 import fenlei
-from fenlei.cli import display
-from fenlei.cli.options import AsJson, Assignments, Device, File, FileOrPipe, Model, Task, reads_a_file
+from fenlei.cli import deploying, display
+from fenlei.cli.options import (
+    AsJson,
+    Assignments,
+    Device,
+    Epochs,
+    File,
+    FileOrPipe,
+    HeldOut,
+    Model,
+    Out,
+    Task,
+    reads_a_file,
+)
 from fenlei.errors import exit_on_error
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -59,7 +71,7 @@ def inspect(file: File, task: Task = None, as_json: AsJson = False, **reading: A
     if as_json:
         _print_json(contents(read, task))
     else:
-        _print(f"{describe(read, task)}\n\n{display.label_counts(read.label_counts)}")
+        display.show(f"{describe(read, task)}\n\n{display.label_counts(read.label_counts)}")
 
 
 @app.command()
@@ -67,11 +79,11 @@ def inspect(file: File, task: Task = None, as_json: AsJson = False, **reading: A
 @exit_on_error()
 def train(
     file: File,
-    out: Annotated[Path, Option(metavar="DIR", help="The folder for the classifier.")],
+    out: Out,
     model: Annotated[str, Option(help="auto keeps the better of the task's model and the svm.")] = "auto",
-    dev: Annotated[Path | None, Option(metavar="FILE", help="By default a tenth of the rows.")] = None,
-    test: Annotated[Path | None, Option(metavar="FILE", help="By default a tenth of the rows.")] = None,
-    epochs: Annotated[int | None, Option(min=1, help="The most passes over the data.")] = None,
+    dev: HeldOut = None,
+    test: HeldOut = None,
+    epochs: Epochs = None,
     task: Task = None,
     assignments: Assignments = None,
     **reading: Any,
@@ -80,14 +92,11 @@ def train(
     from fenlei.workflows.options import parse_assignments
 
     settings = parse_assignments(assignments or [])
-    try:
+    with display.resumable():
         classifier = fenlei.train(
             file, out, model=model, dev=dev, test=test, epochs=epochs, task=task, settings=settings, **reading
         )
-    except KeyboardInterrupt:
-        log.info("stopped. The same command resumes from the last checkpoint")
-        raise typer.Exit(130) from None
-    _print(display.training_summary(classifier.record, classifier.model, out))
+    display.show(display.training_summary(classifier.record, classifier.model, out))
 
 
 @app.command()
@@ -148,7 +157,7 @@ def evaluate(
     result = fenlei.evaluate(
         model, file, part=part, min_confidence=min_confidence, mistakes=mistakes, device=device, **reading
     )
-    _print_json(result) if as_json else _print(display.evaluation_summary(result))
+    _print_json(result) if as_json else display.show(display.evaluation_summary(result))
 
 
 @app.command()
@@ -159,7 +168,11 @@ def explain(
 ) -> None:
     """Show which words, sentences or turns decided each prediction."""
     for explained in fenlei.explain(model, _file_or_pipe(file), device=device, **reading):
-        _print_json(explained, indent=None) if as_json else _print(display.explanation(explained))
+        _print_json(explained, indent=None) if as_json else display.show(display.explanation(explained))
+
+
+for command in (deploying.export, deploying.distill, deploying.serve):
+    app.command()(command)
 
 
 @app.command()
@@ -181,7 +194,7 @@ def init(
     fenlei.init(
         folder, data, task=task, settings=parse_assignments(assignments or []), refresh=refresh, **reading
     )
-    _print(f"Next: cd {shlex.quote(str(folder))} && dvc repro")
+    display.show(f"Next: cd {shlex.quote(str(folder))} && dvc repro")
 
 
 @app.command()
@@ -203,10 +216,6 @@ def _file_or_pipe(file: Path | None) -> Path | BinaryIO:
     if sys.stdin.isatty():
         log.info("type a text a line, and Ctrl-D to end")
     return sys.stdin.buffer
-
-
-def _print(text: str) -> None:
-    print(display.printable(text), flush=True)
 
 
 def _print_json(value: Any, indent: int | None = 2) -> None:

@@ -4,7 +4,8 @@ import logging
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,19 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def show(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("stopped. The same command resumes from the last checkpoint", file=sys.stderr)
+        raise SystemExit(130) from None
+
+
 class Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time, since a progress bar takes standard error over while it shows.
@@ -41,6 +55,23 @@ def label_counts(counts: dict[str, int]) -> str:
 
 
 def training_summary(record: dict[str, Any], kept: str, out: Path) -> str:
+    following = f"Next: fenlei predict {shlex.quote(str(out))} FILE --out predictions.xlsx"
+    return "\n\n".join([_test_scores(record, kept), _weakest(record["per_label"]), following])
+
+
+def distilling_summary(record: dict[str, Any], kept: str, out: Path) -> str:
+    student, teacher = (scores["micro_f1"] for scores in record["test"].values())
+    quick, slow = record["texts_a_second"].values()
+    change = "gains" if student > teacher else "loses"
+    return (
+        f"{_test_scores(record, kept)}\n\n"
+        f"The student is {quick / slow:.1f} times as fast: {quick:,.0f} texts a second against {slow:,.0f}.\n"
+        f"It {change} {100 * abs(teacher - student):.1f} points of micro F1.\n\n"
+        f"Next: fenlei export {shlex.quote(str(out))} --out DIR"
+    )
+
+
+def _test_scores(record: dict[str, Any], kept: str) -> str:
     rows = [
         [
             f"{name} (saved)" if name == kept else name,
@@ -51,14 +82,7 @@ def training_summary(record: dict[str, Any], kept: str, out: Path) -> str:
     ]
     count = record["rows"]["test"]
     caution = ", so few that they are rough" if count < _FEW_TEST_ROWS else ""
-    return "\n\n".join(
-        [
-            f"Scores on {count:,} test rows{caution}:\n"
-            + table(["model", "on dev", *_METRICS.values()], rows),
-            _weakest(record["per_label"]),
-            f"Next: fenlei predict {shlex.quote(str(out))} FILE --out predictions.xlsx",
-        ]
-    )
+    return f"Scores on {count:,} test rows{caution}:\n" + table(["model", "on dev", *_METRICS.values()], rows)
 
 
 def evaluation_summary(result: dict[str, Any]) -> str:

@@ -56,6 +56,9 @@ Task = Annotated[str | None, Option(metavar="short|document|dialogue", help="By 
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any parameter, as in encoder.layers=6.")
 ]
+Out = Annotated[Path, Option(metavar="DIR", help="The folder for the classifier.")]
+HeldOut = Annotated[Path | None, Option(metavar="FILE", help="By default a tenth of the rows.")]
+Epochs = Annotated[int | None, Option(min=1, help="The most passes over the data.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Device = Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.")]
 

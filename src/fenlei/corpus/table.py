@@ -15,6 +15,7 @@ PART_NAMES = {
     **dict.fromkeys(("dev", "val", "valid", "validation", "验证", "验证集"), "dev"),
     **dict.fromkeys(("test", "testing", "测试", "测试集"), "test"),
 }
+TAUGHT = "taught"  # in a student's table: a teacher's score for each label that it does not rule out
 Labels = tuple[str, ...]
 _ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
@@ -83,3 +84,13 @@ def label_matrix(rows: Iterable[Labels | None], names: Sequence[str]) -> csr_arr
     offsets = np.cumsum([0, *map(len, found)])
     indices = np.fromiter((column for row in found for column in row), dtype=np.int64)
     return csr_array((np.ones(len(indices), np.float32), indices, offsets), shape=(len(found), len(names)))
+
+
+def taught_matrix(table: pd.DataFrame, names: Sequence[str]) -> csr_array | None:
+    """The teacher's scores of the labelled rows, if the table has any."""
+    if TAUGHT not in table:
+        return None
+    rows, known = table.loc[is_labelled(table), TAUGHT].tolist(), set(names)
+    matrix = label_matrix(map(tuple, rows), names)
+    matrix.data[:] = [score for row in rows for name, score in row.items() if name in known]
+    return matrix

@@ -6,6 +6,7 @@ Training depends on this file and not on the metrics, so that a new metric retra
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, softmax
 
 # Nearest to 0.5 first, which therefore wins a tie.
 _THRESHOLDS = [step / 40 for step in sorted(range(2, 39), key=lambda step: abs(step - 20))]
@@ -30,6 +31,10 @@ class DecisionRule:
             empty = np.flatnonzero(~given.any(axis=1))
             given[empty, scores[empty].argmax(axis=1)] = True
         return given
+
+
+def probabilities(logits: np.ndarray, multi_label: bool) -> np.ndarray:
+    return expit(logits) if multi_label else softmax(logits, axis=-1)
 
 
 def tune_rule(scores: np.ndarray, truth: np.ndarray, multi_label: bool, at_least_one: bool) -> DecisionRule:

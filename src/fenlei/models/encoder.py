@@ -39,6 +39,20 @@ def _attend(
 AttentionInterface.register("fenlei", _attend)
 
 
+class Layers(nn.Module):
+    """In place of transformers' own, which reads the mask on the host, and gathers states with hooks."""
+
+    def __init__(self, layer: nn.ModuleList) -> None:
+        super().__init__()
+        self.layer = layer
+
+    def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
+        outputs = []
+        for layer in self.layer:
+            outputs.append(states := layer(states, mask))
+        return tuple(outputs)
+
+
 class BertNetwork(Network):
     def __init__(self, settings: Settings, featurizer: TokenFeaturizer) -> None:
         super().__init__()
@@ -46,6 +60,7 @@ class BertNetwork(Network):
         self.featurizer = featurizer
         config = BertConfig.from_dict(featurizer.architecture, attn_implementation="fenlei")
         self.bert = BertModel(config, add_pooling_layer=False)
+        self.bert.encoder = Layers(self.bert.encoder.layer)  # type: ignore[assignment]
         for module in list(self.bert.modules()):
             if isinstance(dropout := getattr(module, "dropout", None), nn.Dropout):
                 module.dropout = Dropout(dropout.p)
@@ -76,18 +91,11 @@ class BertNetwork(Network):
 
     def layers(self, mask: Tensor, **inputs: Tensor) -> tuple[Tensor, ...]:
         """Every layer's states, each (texts, tokens, size)."""
-        run = self._compiled if self.training and self.settings.compile else self._run_layers
+        run = self._compiled if self.training and self.settings.compile else self.bert.encoder
         return run(narrowed(self.bert.embeddings(**inputs)), mask[:, None, None, :])
-
-    def _run_layers(self, states: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
-        # Not through BertModel, which reads the mask on the host, and gathers states with hooks.
-        outputs = []
-        for layer in self.bert.encoder.layer:
-            outputs.append(states := layer(states, mask))
-        return tuple(outputs)
 
     @cached_property
     def _compiled(self) -> Callable[[Tensor, Tensor], tuple[Tensor, ...]]:
         # A GPU spends a small batch's step on launching kernels, which a CUDA graph does all at once.
         mode = "reduce-overhead" if self.device.type == "cuda" else None
-        return torch.compile(self._run_layers, mode=mode)
+        return torch.compile(self.bert.encoder.forward, mode=mode)

@@ -18,7 +18,7 @@ class FlatNetwork(Network):
         self.dropout = Dropout(own.dropout)
 
     def initialise(self, data: TrainingData, seed: int) -> None:
-        self.embedding.pretrain(data.train.ids, seed)
+        self.embedding.pretrain(data, seed)
 
     def embed(self, batch: Batch) -> Tensor:
         """(texts, length, size), with zeros for padding."""

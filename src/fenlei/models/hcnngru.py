@@ -64,7 +64,7 @@ class Hcnngru(Network):
         self.head = nn.Linear(own.hidden_size, label_count)
 
     def initialise(self, data: TrainingData, seed: int) -> None:
-        self.embedding.pretrain(data.train.ids, seed)
+        self.embedding.pretrain(data, seed)
 
     def forward(self, batch: Batch) -> Tensor:
         turns = encode_nested(batch, self.embedding, self._encode_turns)  # (sessions, turns, size)

@@ -38,7 +38,7 @@ class Hman(Network):
         self.head = nn.Linear(state_size, label_count)
 
     def initialise(self, data: TrainingData, seed: int) -> None:
-        self.embedding.pretrain(data.train.ids, seed)
+        self.embedding.pretrain(data, seed)
 
     def forward(self, batch: Batch) -> Tensor:
         return self.head(
@@ -65,7 +65,7 @@ class Hman(Network):
         common = self.word_attention.target
         if not self.local_weight:
             return masked_softmax(keys @ common, mask), states
-        targets = torch.stack([masked_max(words, mask), common.expand(len(words), -1)], dim=1)
+        targets = torch.stack([masked_max(words, mask), common.expand(words.shape[0], -1)], dim=1)
         local, shared = masked_softmax((keys @ targets.mT).mT, mask[:, None]).unbind(dim=1)
         return self.local_weight * local + (1 - self.local_weight) * shared, states
 

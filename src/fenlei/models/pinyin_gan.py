@@ -45,7 +45,9 @@ class PinyinBert(BertNetwork):
     def sounds(self, spellings: Tensor) -> Tensor:
         """A vector for each distinct syllable. Without pinyin they have no width."""
         return (
-            self.pinyin(spellings) if self.pinyin else torch.zeros(len(spellings), 0, device=spellings.device)
+            self.pinyin(spellings)
+            if self.pinyin
+            else torch.zeros(spellings.shape[0], 0, device=spellings.device)
         )
 
     def look_up(self, ids: Tensor, syllables: Tensor, sounds: Tensor) -> Tensor:

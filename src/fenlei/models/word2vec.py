@@ -1,13 +1,15 @@
-"""Embeddings that can start from word2vec on the training text."""
+"""Embeddings that can start from word2vec on the training text, or from a teacher's."""
 
 import logging
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from fenlei.config.sections import Embedded
 from fenlei.text.encoding import Ragged
 from fenlei.text.nested import PADDING_ID, UNKNOWN_ID
+from fenlei.training.objective import TrainingData
 
 log = logging.getLogger(__name__)
 
@@ -28,9 +30,20 @@ class Word2VecEmbedding(nn.Embedding):
             ids = ids.masked_fill(dropped, UNKNOWN_ID)
         return super().forward(ids)
 
-    def pretrain(self, sequences: Ragged, seed: int) -> None:
-        if not self._settings.word2vec_epochs:
-            return
+    def pretrain(self, data: TrainingData, seed: int) -> None:
+        if data.vectors:
+            self._start_from(list(data.vectors), np.stack(list(data.vectors.values())))
+        elif self._settings.word2vec_epochs:
+            self._start_from(*self._word2vec(data.train.ids, seed))
+
+    def _start_from(self, ids: list[int], vectors: np.ndarray) -> None:
+        # What all vectors share says nothing about a word.
+        vectors = vectors - vectors.mean(axis=0)
+        vectors *= _SPREAD / (vectors.std() or 1)
+        with torch.no_grad():
+            self.weight[ids] = torch.from_numpy(vectors).to(self.weight)
+
+    def _word2vec(self, sequences: Ragged, seed: int) -> tuple[list[int], np.ndarray]:
         from gensim.models import Word2Vec
 
         log.info("pretraining word2vec on %d sequences", len(sequences))
@@ -44,8 +57,4 @@ class Word2VecEmbedding(nn.Embedding):
             seed=seed % 2**32,
             workers=1,  # more would make the result differ from run to run
         )
-        # What all vectors share says nothing about a word.
-        vectors = model.wv.vectors - model.wv.vectors.mean(axis=0)
-        vectors *= _SPREAD / (vectors.std() or 1)
-        with torch.no_grad():
-            self.weight[model.wv.index_to_key] = torch.from_numpy(vectors).to(self.weight)
+        return model.wv.index_to_key, model.wv.vectors

@@ -76,8 +76,8 @@ def _is_mark(character: str) -> bool:
 
 
 def _map_texts(change: Callable[[str], str], texts: Sequence[str]) -> list[str]:
-    processes = min(cpu_count(), len(texts), sum(map(len, texts)) // _CHARACTERS_A_PROCESS)
-    if processes < 2:
+    processes = min(len(texts), sum(map(len, texts)) // _CHARACTERS_A_PROCESS)
+    if processes < 2 or (processes := min(processes, cpu_count())) < 2:
         return _apply(change, texts)
     changed = [""] * len(texts)
     shares = Parallel(processes)(

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 from pypinyin import Style, lazy_pinyin
+from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
+from pypinyin.contrib.tone_convert import to_tone3
 
 NO_SYLLABLE = "_"
 SYLLABLE_SLOTS = 8
@@ -23,6 +25,13 @@ def read_phrases(text: str) -> list[str]:
     syllables = lazy_pinyin(text, Style.TONE3, errors=_one_each, neutral_tone_with_five=True)
     # pypinyin adds the neutral tone to the stand-in for a character that it cannot read.
     return [NO_SYLLABLE if NO_SYLLABLE in syllable else syllable.replace("ê", "e") for syllable in syllables]
+
+
+def every_syllable() -> list[str]:
+    """All that `read_phrases` can give."""
+    readings = {reading for listed in PINYIN_DICT.values() for reading in listed.split(",")}
+    readings.update(reading for phrase in PHRASES_DICT.values() for listed in phrase for reading in listed)
+    return sorted({to_tone3(each, neutral_tone_with_five=True).replace("ê", "e") for each in readings})
 
 
 def _one_each(unreadable: str) -> Any:  # pypinyin documents a list here, but its stubs say str

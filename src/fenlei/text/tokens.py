@@ -125,6 +125,8 @@ def _overflows(table: pd.DataFrame, tokenizer: Tokenizer, settings: Settings) ->
     most, lengths = settings.encoder.max_length, table["text"].str.len().to_numpy()
     # A token is a character or more, and [CLS] and [SEP] take two places.
     cut = lengths > most - 2
+    if not cut.any():
+        return cut
     longer = override(settings, {"encoder": {"max_length": most + 1}})
     tokens = pinyinize(table.loc[cut, "text"].tolist(), tokenizer, longer)
     cut[cut] = [len(ids) > most for ids in tokens["token_ids"]]

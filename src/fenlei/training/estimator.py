@@ -14,13 +14,12 @@ from torch import Tensor
 
 from fenlei.config.sections import Section
 from fenlei.config.settings import Settings
-from fenlei.evaluation.decisions import log_loss
+from fenlei.evaluation.decisions import log_loss, probabilities
 from fenlei.text.bags import EncodedBags
 from fenlei.text.encoding import Featurizer
 from fenlei.training.devices import Batch, describe
 from fenlei.training.loop import Trained, check_dev
 from fenlei.training.objective import Network, TrainingData
-from fenlei.training.scoring import logits_of, probabilities
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +92,7 @@ class Estimator(Network):
     def _fit_scale(self, data: TrainingData) -> None:
         """Margins are too flat for the thresholds to choose among, and Bayes's log-odds far too steep."""
         self.keep(scale=np.float32(1))
-        logits, truth = logits_of(self, data.dev), data.dev_targets.astype(bool).toarray()
+        logits, truth = self.logits_of(data.dev), data.dev_targets.astype(bool).toarray()
 
         def loss(log_scale: float) -> float:
             return log_loss(

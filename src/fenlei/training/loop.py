@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
-from fenlei.evaluation.decisions import log_loss, micro_f1, tune_rule
+from fenlei.evaluation.decisions import log_loss, micro_f1, probabilities, tune_rule
 from fenlei.evaluation.scores import Epoch
 from fenlei.training import team
 from fenlei.training.batching import training_batches
@@ -22,7 +22,6 @@ from fenlei.training.devices import choose_device, choose_precision, describe, k
 from fenlei.training.forecast import seconds_an_epoch
 from fenlei.training.objective import Network, Objective, TrainingData
 from fenlei.training.progress import progress_bar
-from fenlei.training.scoring import score
 from fenlei.training.stepper import Stepper
 
 log = logging.getLogger(__name__)
@@ -161,7 +160,7 @@ def _run_epoch(
 
 def check_dev(network: Network, data: TrainingData) -> tuple[float, float]:
     """The loss on dev, and micro F1 at the best threshold."""
-    scores = score(network, data.dev, data.multi_label)
+    scores = probabilities(network.logits_of(data.dev), data.multi_label)
     _require_finite(float(scores.sum()), "a score on dev")
     truth = data.dev_targets.astype(bool).toarray()
     rule = tune_rule(scores, truth, data.multi_label, data.always_labelled)

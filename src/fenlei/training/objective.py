@@ -11,9 +11,12 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from fenlei.config.sections import Training
+from fenlei.errors import FenleiError
 from fenlei.text.encoding import Arrays, Encoded
 from fenlei.text.typos import TypoTable
-from fenlei.training.devices import Batch
+from fenlei.training import team
+from fenlei.training.batching import scoring_batches
+from fenlei.training.devices import Batch, to_batch
 from fenlei.training.losses import LabelLoss
 
 
@@ -25,6 +28,8 @@ class TrainingData:
     dev: Encoded
     dev_targets: csr_array
     typos: TypoTable | None = None
+    taught: csr_array | None = None  # a teacher's scores for train, which then stand in for its targets
+    vectors: dict[int, np.ndarray] | None = None  # a teacher's embeddings, by id
 
     @property
     def multi_label(self) -> bool:
@@ -59,6 +64,23 @@ class Network(nn.Module):
     @property
     def scoring_batch_size(self) -> int:
         return self.hyperparameters.batch_size
+
+    @torch.inference_mode()
+    def logits_of(self, data: Encoded) -> np.ndarray:
+        """Wanted rows × labels."""
+        self.eval()
+        rows, logits, device = [], [], self.device
+        for units in scoring_batches(data, self.scoring_batch_size)[team.rank() :: team.size()]:
+            arrays, scored = data.batch(units)
+            rows.append(scored)
+            try:
+                logits.append(self(to_batch(arrays, device)))
+            except torch.OutOfMemoryError:
+                raise FenleiError(
+                    "the GPU ran out of memory. Free some of it, or set the device to cpu"
+                ) from None
+        rows, logits = team.gather(rows), team.gather([torch.cat(logits).float().cpu()] if logits else [])
+        return torch.cat(logits).numpy()[np.argsort(np.concatenate(rows))]
 
     def initialise(self, data: TrainingData, seed: int) -> None:
         """Load or pretrain the weights that training starts from."""

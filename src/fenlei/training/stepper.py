@@ -81,9 +81,10 @@ class Stepper:
         pieces = np.array_split(own, min(self._settings.accumulation, len(own)))
         batches = [data.train.batch(piece, mistype) for piece in pieces]
 
+        wanted = data.train_targets if data.taught is None else data.taught
         total = torch.zeros((), device=device)
         for arrays, rows in batches:
-            targets = to_tensor(data.train_targets[rows].toarray(), device)
+            targets = to_tensor(wanted[rows].toarray(), device)
             batch = to_batch(arrays | self.objective.label_inputs(rows), device)
             with self.in_its_precision():
                 loss = self.objective(batch, targets, progress) * (len(rows) * weight)

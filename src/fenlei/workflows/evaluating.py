@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fenlei.classifier.classifier import Classifier
+from fenlei.classifier.held_out import score_held_out
 from fenlei.classifier.predictions import confidences
-from fenlei.classifier.runs import score_held_out
 from fenlei.config.params import validate
 from fenlei.config.reading import Reading
 from fenlei.corpus.reading.labelled import LabelledFile, read_labelled
@@ -51,7 +51,7 @@ def evaluate(
     )
     read = read_labelled(file, validate(Reading, reading), usual, classifier.label_counts)
     log.info("%s", describe_columns(read.sheet, read.roles))
-    table = _with_speakers(_rows_of_part(read, part), read, classifier)
+    table = with_speakers(_rows_of_part(read, part), read, classifier)
     if classifier.record.get("fingerprint") == fingerprint(table):
         log.warning("the model was trained on this file, so these scores flatter it")
 
@@ -106,7 +106,7 @@ def _rows_of_part(file: LabelledFile, part: str | None) -> pd.DataFrame:
     return rows
 
 
-def _with_speakers(table: pd.DataFrame, file: LabelledFile, classifier: Classifier) -> pd.DataFrame:
+def with_speakers(table: pd.DataFrame, file: LabelledFile, classifier: Classifier) -> pd.DataFrame:
     speakers = classifier.speakers
     if file.roles.speaker:
         check_speakers(table["speaker"], classifier, file.sheet.grid.source)

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import pandas as pd
+
 from fenlei.classifier.classifier import Classifier, Input
 from fenlei.config.params import validate
 from fenlei.config.reading import Reading
 from fenlei.corpus.reading.sheet import Source
 from fenlei.corpus.table import make_table
-from fenlei.workflows.inputs import Item, open_inputs, open_model
+from fenlei.workflows.inputs import Item, open_inputs, open_model, with_context
 from fenlei.workflows.occlusion import find_reasons
 
 
@@ -27,22 +29,12 @@ def explain(
         portions = [[Item(f"texts[{number}]", [], text) for number, text in enumerate(texts)]]
     else:
         portions = open_inputs(texts, classifier, validate(Reading, reading)).portions
-    return (_explained(classifier, *each) for items in portions for each in _with_context(items, classifier))
+    found = (each for items in portions for each in with_context(items, classifier))
+    return (explained(classifier, make_table(classifier.rows_of(*each))) for each in found)
 
 
-def _with_context(items: list[Item], classifier: Classifier) -> Iterator[tuple[Input, str]]:
-    dialogues: dict[str, list[dict[str, str]]] = {}
-    for item in items:
-        if not item.session:
-            yield item.text, item.where
-            continue
-        speaker = {"speaker": item.speaker} if item.speaker in classifier.speakers else {}
-        dialogues.setdefault(item.session, []).append({"text": str(item.text), **speaker})
-        yield list(dialogues[item.session]), item.where
-
-
-def _explained(classifier: Classifier, text: Input, where: str) -> dict[str, Any]:
-    table = make_table(classifier.rows_of(text, where))
+def explained(classifier: Classifier, table: pd.DataFrame) -> dict[str, Any]:
+    """For the rows of one text or dialogue."""
     (prediction,) = classifier.classify_table(table)
     reasons = (
         find_reasons(classifier, classifier.cleaned(table), prediction.labels) if prediction.labels else []

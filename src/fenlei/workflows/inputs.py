@@ -43,6 +43,12 @@ def open_model(model: Classifier | str | Path, device: str) -> Classifier:
     return model if isinstance(model, Classifier) else load_classifier(model, device)
 
 
+def check_apart(model: Classifier | str | Path, out: Path) -> None:
+    """What is made from a model must not take its place, or stand among its files."""
+    if not isinstance(model, Classifier) and out.resolve().is_relative_to(Path(model).resolve()):
+        raise FenleiError(f"{out} is the model's own folder, or inside it. Choose another --out")
+
+
 def open_inputs(source: Source | BinaryIO, classifier: Classifier, reading: Reading) -> Inputs:
     if hasattr(source, "read1"):
         return Inputs(["text"], _piped(source, classifier, reading))  # type: ignore[arg-type]
@@ -56,6 +62,18 @@ def open_inputs(source: Source | BinaryIO, classifier: Classifier, reading: Read
         log.warning("no session column was found, so rows are not each other's context. --session names one")
     names = sheet.names if sheet.has_header else [_unnamed(place, roles) for place in range(len(sheet.names))]
     return Inputs(names, _from_sheet(sheet, roles, classifier))
+
+
+def with_context(items: list[Item], classifier: Classifier) -> Iterator[tuple[Input, str]]:
+    """Each item as a text, or as the last turn of its dialogue so far, with where it stands."""
+    dialogues: dict[str, list[dict[str, str]]] = {}
+    for item in items:
+        if not item.session:
+            yield item.text, item.where
+            continue
+        speaker = {"speaker": item.speaker} if item.speaker in classifier.speakers else {}
+        dialogues.setdefault(item.session, []).append({"text": str(item.text), **speaker})
+        yield list(dialogues[item.session]), item.where
 
 
 def check_speakers(speakers: Iterable[str], classifier: Classifier, where: str) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import torch
+from scipy.special import logsumexp
 
 from fenlei.classifier.classifier import Classifier
 from fenlei.text.cleaner import sentence_spans
@@ -90,8 +90,6 @@ def _weights(
     # Log-odds, because a probability near 1 hardly moves.
     odds = logits[:, columns]
     if not classifier.rule.multi_label:
-        rivals = [
-            logits.index_fill(1, torch.tensor([column]), -torch.inf).logsumexp(dim=1) for column in columns
-        ]
-        odds = odds - torch.stack(rivals, dim=1)
-    return (odds[0] - odds[1:]).numpy()
+        rivals = [logsumexp(np.delete(logits, column, axis=1), axis=1) for column in columns]
+        odds = odds - np.stack(rivals, axis=1)
+    return odds[0] - odds[1:]

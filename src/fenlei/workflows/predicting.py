@@ -39,7 +39,8 @@ class Predictions:
     def portions(self) -> Iterator[list[tuple[Item, Answer]]]:
         rows = cut = unsure = 0
         for items in self.inputs.portions:
-            answers = [self._answer(each) for each in classify_items(self.classifier, items, self.top_k)]
+            predictions = classify_items(self.classifier, items, self.top_k)
+            answers = [answer_of(each, self.min_confidence) for each in predictions]
             rows += len(answers)
             cut += sum(answer["cut"] for answer in answers)
             unsure += sum(answer.get("review", False) for answer in answers)
@@ -67,10 +68,11 @@ class Predictions:
                     ours = ["|".join(answer["labels"]), shown, round(answer["confidence"], 4)]
                     write([*item.cells, *ours, *(answer[mark] for mark in marks)])
 
-    def _answer(self, prediction: Prediction) -> Answer:
-        if self.min_confidence is None:
-            return vars(prediction)
-        return vars(prediction) | {"review": prediction.confidence < self.min_confidence}
+
+def answer_of(prediction: Prediction, min_confidence: float | None) -> Answer:
+    if min_confidence is None:
+        return vars(prediction)
+    return vars(prediction) | {"review": prediction.confidence < min_confidence}
 
 
 def predict(

@@ -13,14 +13,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import fenlei
 from fenlei.config.params import Params, merge, validate
 from fenlei.config.presets import add_missing_keys, preset_values, write_values
 from fenlei.config.reading import Reading, Task
 from fenlei.config.settings import Encoder
 from fenlei.corpus.reading.labelled import read_labelled
 from fenlei.errors import FenleiError, missing_extra
-from fenlei.files import replacing
+from fenlei.files import PACKAGE, PROJECT, replacing
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
 from fenlei.workflows.defaults import MAIN_MODELS, suited_settings
@@ -30,9 +29,6 @@ from fenlei.workflows.preparing import clean_and_split
 
 log = logging.getLogger(__name__)
 
-_PACKAGE = Path(fenlei.__file__).parent
-# The wheel carries the project's own files. In a checkout they are where they always were.
-_PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parent.parent
 _COPIED = ("params.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore")
 # The pipeline's outputs too, since DVC deletes those before it runs a stage.
 _CLAIMED = (
@@ -124,7 +120,7 @@ def _create(folder: Path, data: Path | None, values: dict[str, Any]) -> None:
         raise FenleiError(f"{folder} is inside {data}. Choose a folder outside the data")
     (folder / ".dvc").mkdir(parents=True)
     for name in _COPIED:
-        shutil.copyfile(_PROJECT / name, folder / name)
+        shutil.copyfile(PROJECT / name, folder / name)
     write_values(values, folder / "params.yaml")
     _write_pipeline(folder)
     _run(folder, "git", "init")
@@ -134,7 +130,7 @@ def _create(folder: Path, data: Path | None, values: dict[str, Any]) -> None:
         # DVC holds the data, so that pushing the git repository publishes no text.
         _run(folder, sys.executable, "-m", "dvc", "add", _OWN)
     else:
-        shutil.copytree(_PROJECT / _SAMPLE, folder / _SAMPLE, copy_function=shutil.copyfile)
+        shutil.copytree(PROJECT / _SAMPLE, folder / _SAMPLE, copy_function=shutil.copyfile)
     _run(folder, "git", "add", "--", *_COPIED, "dvc.yaml", "stages", "data")
     # `dvc exp run` needs a first commit, and git may not know who the user is.
     author = ("-c", "user.name=fenlei", "-c", "user.email=fenlei@localhost", "-c", "commit.gpgsign=false")
@@ -142,7 +138,7 @@ def _create(folder: Path, data: Path | None, values: dict[str, Any]) -> None:
 
 
 def _refresh(folder: Path) -> None:
-    if not (folder / "stages").is_dir() or not (folder / ".git").exists() or folder.samefile(_PROJECT):
+    if not (folder / "stages").is_dir() or not (folder / ".git").exists() or folder.samefile(PROJECT):
         raise FenleiError(f"{folder} is not a workspace that `fenlei init` made")
     if _run(folder, "git", "status", "--porcelain", "--", "dvc.yaml", "stages"):
         raise FenleiError(
@@ -154,12 +150,12 @@ def _refresh(folder: Path) -> None:
 
 def _write_pipeline(folder: Path) -> None:
     (folder / "stages").mkdir(exist_ok=True)
-    for script in (_PROJECT / "stages").glob("*.py"):
+    for script in (PROJECT / "stages").glob("*.py"):
         with replacing(folder / "stages" / script.name) as draft:
             shutil.copyfile(script, draft)
-    pipeline = (_PROJECT / "dvc.yaml").read_text(encoding="utf-8")
+    pipeline = (PROJECT / "dvc.yaml").read_text(encoding="utf-8")
     for name, value in {
-        "src": _PACKAGE.as_posix(),
+        "src": PACKAGE.as_posix(),
         "python": shlex.quote(Path(sys.executable).as_posix()),
     }.items():
         line = f"  - {name}: {json.dumps(value, ensure_ascii=False)}"
@@ -167,7 +163,7 @@ def _write_pipeline(folder: Path) -> None:
     with replacing(folder / "dvc.yaml") as draft:
         draft.write_text(pipeline, encoding="utf-8")
     # .dvcignore does not reach outside the workspace, so bytecode written later would look like a change.
-    compileall.compile_dir(_PACKAGE, quiet=2)
+    compileall.compile_dir(PACKAGE, quiet=2)
 
 
 def _run(folder: Path, *command: str) -> str:

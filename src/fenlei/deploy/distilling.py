@@ -1,0 +1,192 @@
+"""From a trained classifier to a small student that has learned its scores."""
+
+import logging
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fenlei.classifier.classifier import Classifier
+from fenlei.classifier.folder import check_replaceable
+from fenlei.classifier.held_out import score_held_out
+from fenlei.classifier.storage import save_classifier
+from fenlei.config.params import Overrides, merge, validate
+from fenlei.config.reading import Reading
+from fenlei.config.sections import Embedded
+from fenlei.corpus.reading.labelled import LabelledFile, read_labelled
+from fenlei.corpus.reading.sheet import Source
+from fenlei.corpus.split import part_sizes, twin_groups
+from fenlei.corpus.table import count_labels, is_labelled, take, unit_numbers
+from fenlei.deploy.lessons import unlabelled_rows, varied_copies
+from fenlei.deploy.teacher import Teacher, token_vectors
+from fenlei.errors import FenleiError
+from fenlei.evaluation.metrics import Outcome
+from fenlei.evaluation.tables import rounded
+from fenlei.models.registry import find_model
+from fenlei.workflows.defaults import suited_settings
+from fenlei.workflows.evaluating import headline, label_scores, with_speakers
+from fenlei.workflows.inputs import check_apart, open_inputs, open_model
+from fenlei.workflows.inspecting import describe, task_of
+from fenlei.workflows.options import Job, nested
+from fenlei.workflows.preparing import clean_and_split, fingerprint, with_parts
+from fenlei.workflows.workbench import fit_or_resume, merit_on_dev, workbench
+
+log = logging.getLogger(__name__)
+
+_COMMON: dict[str, Any] = {"typo_rate": 0.1, "typo_share": 0.25}
+# A teacher's scores hold a student back from overfitting, so it needs less dropout than it would alone.
+_CHARACTERS = _COMMON | {"unit": "character", "batch_size": 128, "dropout": 0.2, "token_dropout": 0.05}
+_STUDENTS: dict[str, dict[str, Any]] = {
+    "textcnn": _CHARACTERS | {"filters": 256, "filter_widths": [1, 2, 3], "learning_rate": 3e-3},
+    "textrnn": _CHARACTERS,
+    "hman": _COMMON,
+    "hcnngru": _COMMON,
+    "bert": _COMMON,
+}
+_BERT_STUDENT_LAYERS = 2
+_ENOUGH_ROWS, _MOST_COPIES = 45_000, 20
+_TIMED_ROWS = 256
+
+
+def distill(
+    model: Classifier | str | Path,
+    file: Source,
+    out: str | Path,
+    *,
+    more: Sequence[Source] | Source = (),
+    student: str | None = None,
+    copies: int | None = None,
+    dev: Source | None = None,
+    test: Source | None = None,
+    epochs: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **reading: Any,
+) -> Classifier:
+    """Train a student of `model` on the labelled file that it learned from, and save it in the folder `out`.
+
+    `more` has files of unlabelled text. `copies` is how many varied copies of each training text are added.
+    """
+    out, chosen = Path(out), nested(settings or {})
+    if "clean" in chosen:
+        raise FenleiError("a student cleans texts as its teacher does, so clean cannot be set")
+    if copies is not None and copies < 0:
+        raise FenleiError(f"copies must be 0 or more, not {copies}")
+    check_apart(model, out)
+    check_replaceable(out)
+    teacher = open_model(model, validate(Job, chosen).device)
+    name = student or ("hcnngru" if teacher.featurizer.reads_context else "textcnn")
+    chosen = merge(_student_settings(name, teacher, epochs), chosen)
+    job = validate(Job, chosen)
+
+    read = read_labelled(file, validate(Reading, reading), teacher.reading, teacher.label_counts)
+    log.info("%s", describe(read, None))
+    read = replace(read, table=with_speakers(read.table, read, teacher))
+    given = {part: source for part, source in (("dev", dev), ("test", test)) if source is not None}
+    table = clean_and_split(with_parts(read, given), teacher.cleaner, job.split, read.sheet.grid.source)
+    _check_same_rows(teacher, read, table)
+    train, held_out = take(table, table["split"] == "train"), take(table, table["split"] != "train")
+    sources = more if isinstance(more, list | tuple) else [more]
+    unlabelled = _unlabelled(teacher, read, sources, table)
+    if copies is None:
+        copies = min(max(math.ceil((_ENOUGH_ROWS - len(unlabelled)) / len(train)) - 1, 1), _MOST_COPIES)
+    varied = _apart_from(held_out, varied_copies(train, copies, Random(job.seeds[0])))
+    counts = [int(is_labelled(each).sum()) for each in (train, unlabelled, varied)]
+    log.info("to learn from: %d labelled texts, %d unlabelled, and %d varied copies", *counts)
+
+    with workbench(out) as bench:
+        asked = Teacher(teacher, take(table, table["split"] == "dev"), bench / "teacher")
+        lessons = asked.teach(train, pd.concat([unlabelled, varied], ignore_index=True)).assign(split="train")
+        job = validate(Job, suited_settings(lessons, [name], chosen))
+        own = find_model(name).own(job)
+        by_character = isinstance(own, Embedded) and not find_model(name).reads_words(job)
+        vectors = token_vectors(teacher, own.embedding_size) if by_character else {}  # type: ignore[attr-defined]
+        whole = pd.concat([lessons, held_out], ignore_index=True)
+        learned = fit_or_resume(whole, name, job, teacher.cleaner.lexicon, bench, vectors)
+        true_counts = count_labels(train)
+        learned = replace(
+            learned, label_counts={label: true_counts.get(label, 0) for label in learned.labels}
+        )
+        record = _record({name: learned, f"teacher ({teacher.model})": teacher}, table, read)
+        record["split"] = job.split.model_dump()
+        classifier = replace(learned, reading=read.found_reading().lasting(), record=record)
+        save_classifier(classifier, out)
+    return classifier
+
+
+def _student_settings(name: str, teacher: Classifier, epochs: int | None) -> Overrides:
+    if name not in _STUDENTS:
+        raise FenleiError(f"there is no student {name!r}: choose from {', '.join(_STUDENTS)}")
+    settings = {
+        "clean": teacher.settings.clean.model_dump(),
+        "split": teacher.record.get("split", {}),
+        name: _STUDENTS[name] | ({} if epochs is None else {"epochs": epochs}),
+    }
+    if name == "bert":
+        settings["encoder"] = {"name": teacher.settings.encoder.name, "layers": _BERT_STUDENT_LAYERS}
+    return settings
+
+
+def _check_same_rows(teacher: Classifier, read: LabelledFile, table: pd.DataFrame) -> None:
+    source, train = read.sheet.grid.source, take(table, table["split"] == "train")
+    if unknown := [label for label in count_labels(train) if label not in teacher.label_counts]:
+        raise FenleiError(f"{source} has labels that the teacher never saw: {', '.join(unknown[:5])}")
+    if not teacher.rule.multi_label and (train["labels"].dropna().map(len) != 1).any():
+        raise FenleiError(f"the teacher gives a text one label, and rows of {source} have none or several")
+    if teacher.record.get("fingerprint") != fingerprint(read.table):
+        if not (read.table["split"] == "test").any():
+            log.warning("this is not the teacher's own file. If it learned from these rows, test flatters it")
+    elif teacher.record["rows"] != part_sizes(table):
+        raise FenleiError(
+            "the teacher had other dev and test rows, so its scores would flatter it. "
+            "Give --dev and --test as they were given to `fenlei train`"
+        )
+
+
+def _unlabelled(
+    teacher: Classifier, read: LabelledFile, sources: Sequence[Source], known: pd.DataFrame
+) -> pd.DataFrame:
+    """The labelled file's own rows without a label, and the other files'."""
+    own = take(read.table, ~is_labelled(read.table) & (read.table["session"] == ""))
+    tables = [own.assign(labels=pd.Series([()] * len(own), dtype=object))]
+    for number, source in enumerate(sources):
+        items = chain.from_iterable(open_inputs(source, teacher, Reading()).portions)
+        tables.append(unlabelled_rows(items, teacher, f"more {number}"))
+    table = pd.concat([each for each in tables if len(each)] or [own], ignore_index=True)
+    table["text"] = teacher.cleaner.clean_all(table["text"].tolist())
+    return _apart_from(known, take(table, (table["text"] != "") | (table["session"] != "")))
+
+
+def _apart_from(known: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Each text or dialogue once, and none that is known. So nothing held out is learned from."""
+    both = pd.concat([known, table], ignore_index=True)
+    groups, units = twin_groups(both), unit_numbers(both)
+    first_units = units[np.unique(groups, return_index=True)[1]]
+    return take(table, (units == first_units[groups])[len(known) :])
+
+
+def _record(classifiers: dict[str, Classifier], table: pd.DataFrame, read: LabelledFile) -> dict[str, Any]:
+    """The first is the student."""
+    tested = take(table, table["split"] == "test")
+    outcomes = {name: Outcome(score_held_out(each, tested), "test") for name, each in classifiers.items()}
+    return {
+        "task": task_of(read, None),
+        "rows": part_sizes(table),
+        "dev_micro_f1": {name: rounded(merit_on_dev(each, table)[0]) for name, each in classifiers.items()},
+        "test": {name: headline(outcome) for name, outcome in outcomes.items()},
+        "texts_a_second": {name: _rate(each, tested) for name, each in classifiers.items()},
+        "per_label": label_scores(next(iter(outcomes.values()))),
+        "fingerprint": fingerprint(read.table),
+    }
+
+
+def _rate(classifier: Classifier, tested: pd.DataFrame) -> float:
+    timed = take(tested, unit_numbers(tested) < _TIMED_ROWS)
+    started = time.perf_counter()
+    return round(len(classifier.classify_table(timed)) / (time.perf_counter() - started), 1)
