@@ -79,7 +79,7 @@ def texts(rows=120, multi_label=False):
 
 def enough_texts(model, multi_label):
     """A tree must see each combination of words, and a random BERT is slow to move a text into [CLS]."""
-    return texts(900 if model in ("gudn", "id3", "cart") else 240, multi_label)
+    return texts(900 if model in ("gudn", "id3", "cart") else 480 if multi_label else 240, multi_label)
 
 
 def dialogues(sessions=60):

@@ -37,7 +37,7 @@ def dialogues() -> Setup:
     return set_up(corpus("crosswoz"), "hcnngru", {"device": "cpu", "hcnngru": own}, steps=40, warm_up=25)
 
 
-def papers_way() -> Figures:
+def papers_way(bf16: bool) -> Figures:
     setup = dialogues()
     own, encoded = setup.settings.hcnngru, setup.data.train
     assert isinstance(encoded, EncodedDialogues)
@@ -54,7 +54,9 @@ def papers_way() -> Figures:
         return fixed, list(map(len, contexts)), torch.from_numpy(setup.data.train_targets[rows].toarray())
 
     def step(batch: tuple[Tensor, list[int], Tensor]) -> None:
-        nn.functional.binary_cross_entropy_with_logits(network(*batch[:2]), batch[2]).backward()
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+            loss = nn.functional.binary_cross_entropy_with_logits(network(*batch[:2]), batch[2])
+        loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), own.clip_norm)
         optimiser.step()
         optimiser.zero_grad()
@@ -65,6 +67,10 @@ def papers_way() -> Figures:
 if __name__ == "__main__":
     compare(
         "dialogue_step",
-        {"hcnngru": lambda: time_fenlei(dialogues()), "the paper's way": papers_way},
+        {
+            "hcnngru": lambda: time_fenlei(dialogues()),
+            "the paper's way": lambda: papers_way(bf16=False),
+            "the paper's way, bf16": lambda: papers_way(bf16=True),
+        },
         prepare=lambda: corpus("crosswoz"),
     )

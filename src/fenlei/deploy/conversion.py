@@ -18,6 +18,7 @@ from fenlei.classifier.graph import BATCH_SIZE, PRECISION, graph_inputs
 from fenlei.corpus.table import is_labelled
 from fenlei.deploy.operators import PinyinLookup, Recurrent
 from fenlei.deploy.quick_bert import QuickLayers
+from fenlei.errors import FenleiError
 from fenlei.models.encoder import BertNetwork, Layers
 from fenlei.models.pinyin_embedding import PinyinEmbedding
 from fenlei.training.objective import Network
@@ -58,7 +59,7 @@ def to_onnx(classifier: Classifier[Network], precision: str) -> bytes:
     example = graph_inputs(encoded.batch(np.arange(len(encoded.sizes)))[0])
     inputs = [torch.from_numpy(array) for array in example.values()]
     any_size = [dict.fromkeys(range(each.ndim), torch.export.Dim.AUTO) for each in inputs]
-    with _quietly():
+    with _exporting():
         program = torch.onnx.export(
             _WithNamedInputs(_with_stand_ins(classifier.network, precision), list(example)).eval(),
             (inputs,),
@@ -94,11 +95,14 @@ def _with_stand_ins(original: Network, precision: str) -> Network:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def _exporting() -> Iterator[None]:
     """The exporter's remarks are about torch's own insides. The result is checked instead."""
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).splitlines()[0][:200]
+        raise FenleiError(f"torch {torch.__version__} could not export this network: {cause}") from error
     finally:
         logging.disable(logging.NOTSET)

@@ -92,7 +92,7 @@ def distill(
     table = clean_and_split(with_parts(read, given), teacher.cleaner, job.split, read.sheet.grid.source)
     _check_same_rows(teacher, read, table)
     train, held_out = take(table, table["split"] == "train"), take(table, table["split"] != "train")
-    sources = more if isinstance(more, list | tuple) else [more]
+    sources = [more] if isinstance(more, Source) else more
     unlabelled = _unlabelled(teacher, read, sources, table)
     if copies is None:
         copies = min(max(math.ceil((_ENOUGH_ROWS - len(unlabelled)) / len(train)) - 1, 1), _MOST_COPIES)

@@ -80,7 +80,7 @@ def common_ngrams(texts: Sequence[str], own: Tfidf) -> tuple[list[str], np.ndarr
         pieces = (
             units[start : start + size] for start, size in zip(rows["start"], rows["size"], strict=True)
         )
-        vocabulary += map(" ".join, pieces) if own.unit == "word" else pieces
+        vocabulary += map(" ".join, pieces) if own.unit == "word" else map(str, pieces)
     return vocabulary, table["texts"].to_numpy()
 
 
