@@ -136,6 +136,7 @@ def test_copies_vary_and_keep_their_dialogues_apart():
         ({"student": "knn"}, "there is no student 'knn'"),
         ({"settings": {"clean.lowercase": False}}, "as its teacher does"),
         ({"settings": {"split.test": 0.3}}, "other dev and test rows"),
+        ({"settings": {"split.seed": 7}}, "other dev and test rows"),
         ({"frame": TOPICS.replace("体育", "运动")}, "never saw: 运动"),
         ({"copies": -1}, "0 or more"),
     ],

@@ -11,7 +11,7 @@ from fenlei.classifier.calibration import Calibration
 from fenlei.classifier.predictions import Prediction, make_predictions
 from fenlei.config.reading import Reading
 from fenlei.config.settings import Settings
-from fenlei.corpus.table import Example, is_labelled, make_table
+from fenlei.corpus.table import Example, is_labelled, make_table, only
 from fenlei.errors import FenleiError
 from fenlei.evaluation.decisions import DecisionRule, probabilities
 from fenlei.limits import check_text
@@ -74,7 +74,7 @@ class Classifier(Generic[AnyScorer]):
         """Predictions for the labelled rows of a table. Its other rows are context."""
         wanted, cleaned = is_labelled(table), self.cleaned(table)
         empty = np.array([not text.strip() for text in table["text"].tolist()], dtype=bool)[wanted]
-        scores, cut = self.score_cleaned(cleaned), self.cut(cleaned.loc[wanted])
+        scores, cut = self.score_cleaned(cleaned), self.cut(only(cleaned, wanted))
         return make_predictions(scores, self.labels, self.rule, empty, cut, top_k)
 
     def cleaned(self, table: pd.DataFrame) -> pd.DataFrame:

@@ -57,8 +57,13 @@ def take(table: pd.DataFrame, wanted: np.ndarray | pd.Series) -> pd.DataFrame:
     return table.loc[wanted].reset_index(drop=True)
 
 
+def only(table: pd.DataFrame, wanted: np.ndarray) -> pd.DataFrame:
+    """For reading. Copying one text's table would take as long as a small model does to score it."""
+    return table if wanted.all() else table.loc[wanted]
+
+
 def is_labelled(table: pd.DataFrame) -> np.ndarray:
-    return table["labels"].notna().to_numpy()
+    return pd.notna(table["labels"].to_numpy())
 
 
 def unit_starts(table: pd.DataFrame) -> np.ndarray:

@@ -17,7 +17,7 @@ from fenlei.classifier.classifier import Classifier
 from fenlei.classifier.folder import check_replaceable
 from fenlei.classifier.held_out import score_held_out
 from fenlei.classifier.storage import save_classifier
-from fenlei.config.params import Overrides, merge, validate
+from fenlei.config.params import Overrides, Split, merge, validate
 from fenlei.config.reading import Reading
 from fenlei.config.sections import Embedded
 from fenlei.corpus.reading.labelled import LabelledFile, read_labelled
@@ -90,7 +90,7 @@ def distill(
     read = replace(read, table=with_speakers(read.table, read, teacher))
     given = {part: source for part, source in (("dev", dev), ("test", test)) if source is not None}
     table = clean_and_split(with_parts(read, given), teacher.cleaner, job.split, read.sheet.grid.source)
-    _check_same_rows(teacher, read, table)
+    _check_same_rows(teacher, read, table, job.split)
     train, held_out = take(table, table["split"] == "train"), take(table, table["split"] != "train")
     sources = [more] if isinstance(more, Source) else more
     unlabelled = _unlabelled(teacher, read, sources, table)
@@ -133,7 +133,7 @@ def _student_settings(name: str, teacher: Classifier, epochs: int | None) -> Ove
     return settings
 
 
-def _check_same_rows(teacher: Classifier, read: LabelledFile, table: pd.DataFrame) -> None:
+def _check_same_rows(teacher: Classifier, read: LabelledFile, table: pd.DataFrame, split: Split) -> None:
     source, train = read.sheet.grid.source, take(table, table["split"] == "train")
     if unknown := [label for label in count_labels(train) if label not in teacher.label_counts]:
         raise FenleiError(f"{source} has labels that the teacher never saw: {', '.join(unknown[:5])}")
@@ -142,10 +142,10 @@ def _check_same_rows(teacher: Classifier, read: LabelledFile, table: pd.DataFram
     if teacher.record.get("fingerprint") != fingerprint(read.table):
         if not (read.table["split"] == "test").any():
             log.warning("this is not the teacher's own file. If it learned from these rows, test flatters it")
-    elif teacher.record["rows"] != part_sizes(table):
+    elif (teacher.record["rows"], teacher.record.get("split")) != (part_sizes(table), split.model_dump()):
         raise FenleiError(
             "the teacher had other dev and test rows, so its scores would flatter it. "
-            "Give --dev and --test as they were given to `fenlei train`"
+            "Give --dev, --test and any split settings as they were given to `fenlei train`"
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fenlei.config.settings import Hman, Settings
+from fenlei.corpus.table import only
 from fenlei.files import read_json, write_json
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.encoding import Encoded, Featurizer, Ragged, segmented
@@ -40,7 +41,7 @@ class DocumentFeaturizer(Featurizer):
     def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
         sentences: list[list[int]] = []
         members = []
-        for document in self.read(table.loc[wanted]):
+        for document in self.read(only(table, wanted)):
             members.append(range(len(sentences), len(sentences) + len(document)))
             sentences.extend(look_up(sentence, self._ids) for sentence in document)
         return EncodedNested(Ragged.of(sentences), Ragged.of(members))

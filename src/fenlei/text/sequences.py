@@ -8,6 +8,7 @@ import pandas as pd
 
 from fenlei.config.baselines import Flat, Tfidf
 from fenlei.config.settings import Settings
+from fenlei.corpus.table import only
 from fenlei.files import read_json, write_json
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.encoding import Arrays, Encoded, Featurizer, Mistype, Ragged, segmented
@@ -49,7 +50,7 @@ class SequenceFeaturizer(Featurizer):
         write_json(folder / "vocabulary.json", {"entries": self.vocabulary})
 
     def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
-        texts, _ = read_units(table.loc[wanted], self._own, self._cleaner)
+        texts, _ = read_units(only(table, wanted), self._own, self._cleaner)
         return EncodedSequences(Ragged.of(look_up(_split(text, self._own), self._ids) for text in texts))
 
     @classmethod

@@ -10,6 +10,7 @@ from fenlei.config.baselines import Tfidf
 from fenlei.config.settings import Settings
 from fenlei.corpus.table import is_labelled
 from fenlei.errors import FenleiError
+from fenlei.corpus.table import only
 from fenlei.files import read_json, write_json
 from fenlei.text.bags import EncodedBags
 from fenlei.text.cleaner import Cleaner
@@ -50,7 +51,7 @@ class TfidfFeaturizer(Featurizer):
         )
 
     def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
-        texts, _ = read_units(table.loc[wanted], self._own, self._cleaner)
+        texts, _ = read_units(only(table, wanted), self._own, self._cleaner)
         matrix = self._ngrams.count(texts)
         matrix.data = (np.log(matrix.data) + 1) * self._idf[matrix.indices]
         norms = np.sqrt(matrix.power(2).sum(axis=1, dtype=np.float64)).astype(np.float32)

@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 
 from fenlei.config.params import override
 from fenlei.config.settings import Settings
+from fenlei.corpus.table import only
 from fenlei.files import read_json, write_json
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.encoding import Arrays, Encoded, Featurizer, Mistype, Ragged
@@ -29,6 +30,13 @@ _PIECE = re.compile("[\u4e00-\u9fff]|[^\u4e00-\u9fff]+")
 
 def pinyinize(texts: Sequence[str], tokenizer: Tokenizer, settings: Settings) -> pd.DataFrame:
     """For each text, `token_ids`, and `pinyin` with one syllable a token, joined by spaces."""
+    token_ids, pinyin = _read(texts, tokenizer, settings)
+    return pd.DataFrame({"token_ids": pd.Series(token_ids, dtype=object), "pinyin": pinyin})
+
+
+def _read(
+    texts: Sequence[str], tokenizer: Tokenizer, settings: Settings
+) -> tuple[list[np.ndarray], list[str]]:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True  # "[SEP]" in a text stays text
@@ -50,7 +58,7 @@ def pinyinize(texts: Sequence[str], tokenizer: Tokenizer, settings: Settings) ->
             syllables = islice(chain.from_iterable(map(sounds.__getitem__, text)), most)
             token_ids.append(np.array([first, *tokens, last], dtype=np.int32))
             pinyin.append(" ".join([NO_SYLLABLE, *syllables, NO_SYLLABLE]))
-    return pd.DataFrame({"token_ids": pd.Series(token_ids, dtype=object), "pinyin": pinyin})
+    return token_ids, pinyin
 
 
 def _stops_at_characters(tokenizer: Tokenizer) -> bool:
@@ -98,15 +106,17 @@ class TokenFeaturizer(Featurizer):
         return pack([syllable_of(token) for token in self.vocabulary])
 
     def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
-        rows = table.loc[wanted]
-        if "token_ids" not in rows:
-            rows = pinyinize(rows["text"].tolist(), self.tokenizer, self.settings)
+        rows = only(table, wanted)
+        if "token_ids" in rows:
+            token_ids, pinyin = rows["token_ids"].tolist(), rows["pinyin"].tolist()
+        else:
+            token_ids, pinyin = _read(rows["text"].tolist(), self.tokenizer, self.settings)
         # Arrow splits the syllables without making a Python string for each.
-        syllables = pc.split_pattern(pa.array(rows["pinyin"].tolist(), pa.large_string()), " ")
+        syllables = pc.split_pattern(pa.array(pinyin, pa.large_string()), " ")
         listed = syllables.flatten().dictionary_encode()
         offsets = syllables.offsets.to_numpy().astype(np.int64)
         return EncodedTokens(
-            Ragged(np.concatenate(rows["token_ids"].tolist()), offsets),
+            Ragged(np.concatenate(token_ids), offsets),
             Ragged(pack(listed.dictionary.to_pylist())[listed.indices.to_numpy()], offsets),
             self,
         )
@@ -122,14 +132,14 @@ class TokenFeaturizer(Featurizer):
 
 
 def _overflows(table: pd.DataFrame, tokenizer: Tokenizer, settings: Settings) -> np.ndarray:
-    most, lengths = settings.encoder.max_length, table["text"].str.len().to_numpy()
+    most, lengths = settings.encoder.max_length, np.array([len(text) for text in table["text"].tolist()])
     # A token is a character or more, and [CLS] and [SEP] take two places.
     cut = lengths > most - 2
     if not cut.any():
         return cut
     longer = override(settings, {"encoder": {"max_length": most + 1}})
-    tokens = pinyinize(table.loc[cut, "text"].tolist(), tokenizer, longer)
-    cut[cut] = [len(ids) > most for ids in tokens["token_ids"]]
+    token_ids, _ = _read(table.loc[cut, "text"].tolist(), tokenizer, longer)
+    cut[cut] = [len(ids) > most for ids in token_ids]
     return cut | (lengths > most * _CHARACTERS_A_TOKEN)
 
 
