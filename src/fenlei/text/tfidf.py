@@ -8,9 +8,8 @@ import pandas as pd
 
 from fenlei.config.baselines import Tfidf
 from fenlei.config.settings import Settings
-from fenlei.corpus.table import is_labelled
+from fenlei.corpus.table import is_labelled, only
 from fenlei.errors import FenleiError
-from fenlei.corpus.table import only
 from fenlei.files import read_json, write_json
 from fenlei.text.bags import EncodedBags
 from fenlei.text.cleaner import Cleaner
