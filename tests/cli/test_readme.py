@@ -54,7 +54,7 @@ def test_the_deployment_guides_examples_run(capsys, monkeypatch):
     command("train", "工单.xlsx", "--out", "model", "--model", "svm")
     section = ("docs/deployment.md", "# Deployment", "runs the server until")
     outputs = run_lines(blocks(*section, "sh")[0].replace("serve small", "serve small --port 0"))
-    assert "times as fast" in outputs["distill model"]
+    assert "texts a second" in outputs["distill model"]
     exec(blocks(*section, "python")[0])
     assert "'precision': 'fp32'" in capsys.readouterr().out
 

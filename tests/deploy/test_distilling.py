@@ -1,3 +1,5 @@
+import shutil
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -7,6 +9,7 @@ from support import as_frame, command, dialogues, texts
 
 import fenlei
 from fenlei.classifier.classifier import Classifier
+from fenlei.cli.display import distilling_summary
 from fenlei.corpus.table import TAUGHT, is_labelled, taught_matrix
 from fenlei.deploy import distilling
 from fenlei.deploy.lessons import taught, varied_copies
@@ -37,7 +40,7 @@ def test_the_command_saves_an_ordinary_classifier_and_says_what_it_gained_and_lo
     assert teachers == fenlei.load(topics).record["test"]["svm"]["micro_f1"]
     assert own > 0.9
     assert f" {100 * abs(own - teachers):.1f} points of micro F1" in done.stdout
-    assert "times as fast" in done.stdout
+    assert "texts a second against" in done.stdout
     assert student.label_counts == fenlei.load(topics).label_counts
     assert sorted(path.name for path in tmp_path.iterdir()) == ["data.csv", "student"]
 
@@ -138,6 +141,7 @@ def test_copies_vary_and_keep_their_dialogues_apart():
         ({"settings": {"split.test": 0.3}}, "other dev and test rows"),
         ({"settings": {"split.seed": 7}}, "other dev and test rows"),
         ({"frame": TOPICS.replace("体育", "运动")}, "never saw: 运动"),
+        ({"more": pd.DataFrame({"内容": []})}, "has no texts"),
         ({"copies": -1}, "0 or more"),
     ],
 )
@@ -147,6 +151,26 @@ def test_what_cannot_be_taught_is_refused(topics, tmp_path, change, message):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_student_never_takes_its_teachers_place(topics):
-    with pytest.raises(fenlei.FenleiError, match="own folder"):
-        distill(topics, TOPICS, topics)
+def test_a_student_replaces_only_a_student(topics, tmp_path):
+    other = shutil.copytree(topics, tmp_path / "other")
+    for out, message in ((topics, "own folder"), (other, "is no student")):
+        with pytest.raises(fenlei.FenleiError, match=message):
+            distill(topics, TOPICS, out)
+    first, second = (distill(topics, rows, tmp_path / "student", epochs=1) for rows in (TOPICS, TOPICS[:200]))
+    assert [each.record["teacher"]["same_test"] for each in (first, second)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("rate", "same_test", "words"),
+    [(500, True, "5.0 times as fast"), (50, True, "Keep the teacher"), (500, False, "it scores too high")],
+)
+def test_the_summary_advises_by_the_figures(rate, same_test, words):
+    record = {
+        "rows": {"test": 300},
+        "dev_micro_f1": {"textcnn": 0.8, "teacher": 0.9},
+        "test": {"textcnn": {"micro_f1": 0.8}, "teacher": {"micro_f1": 0.9}},
+        "texts_a_second": {"textcnn": rate, "teacher": 100},
+        "teacher": {"same_test": same_test},
+    }
+    summary = distilling_summary(record, "textcnn", Path("out"))
+    assert (words in summary, "loses 10.0 points" in summary, "Next" in summary) == (True, True, rate > 100)

@@ -182,6 +182,14 @@ def test_an_export_never_takes_its_originals_place(topics, tmp_path):
     )
 
 
+def test_an_export_replaces_an_export_and_no_trained_model(topics, in_int8, tmp_path):
+    trained_one = shutil.copytree(topics, tmp_path / "trained")
+    assert "is no export" in command("export", topics, "--out", trained_one, code=1).stderr
+    earlier = shutil.copytree(in_int8, tmp_path / "earlier")
+    fenlei.export(topics, earlier)
+    assert fenlei.load(earlier).model == "svm"
+
+
 def test_an_export_is_not_exported_again_or_put_on_a_gpu(in_int8, tmp_path):
     assert "exported already" in command("export", in_int8, "--out", tmp_path / "out", code=1).stderr
     with pytest.raises(fenlei.FenleiError, match="runs on the CPU"):

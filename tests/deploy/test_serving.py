@@ -101,7 +101,7 @@ def test_health_and_the_description(client, topics):
         (b"", "not JSON"),
         ('{"texts": ["足球"]}'.encode("gbk"), "not JSON in UTF-8"),
         (b"[" * 50_000, "not JSON"),
-        (b"[]", "the body"),
+        (b"[]", 'not an object. A request looks like {"texts": ['),
         (b'{"text": "a"}', "texts: Field required"),
         (b'{"texts": "a"}', "texts: Input should be a valid list"),
         (b'{"texts": ["a"], "topk": 2}', "topk"),
@@ -145,7 +145,8 @@ def test_a_large_body_gets_413_before_it_is_sent_and_in_chunks_too(client):
     with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30) as connection:
         connection.sendall(b"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100001\r\n\r\n")
         assert connection.recv(12) == b"HTTP/1.1 413"
-    assert client.post("/predict", content=iter([b" " * 60_000] * 2)).status_code == 413
+    chunked = client.post("/predict", content=iter([b" " * 60_000] * 2))
+    assert (chunked.status_code, chunked.json()) == (413, {"detail": "a request has 100,000 bytes at most"})
 
 
 def test_waiting_dialogues_make_one_batch_and_do_not_run_together(intents, arrived):
@@ -230,7 +231,8 @@ def test_the_command_stays_local_finishes_a_request_in_flight_and_logs_no_text(t
         connection.sendall(body)
         answer = connection.makefile("rb").read()
         assert json.loads(answer.partition(b"\r\n\r\n")[2])["predictions"][0]["labels"] == ["体育"]
-        assert (process.wait(60), process.stdout.read()) == (0, "")
+        assert process.wait(60) == 0
+        assert process.stdout.read() == "stopping, once the requests in flight are answered\n"
 
 
 def test_a_taken_port_is_named(client, topics):

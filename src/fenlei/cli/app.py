@@ -32,7 +32,12 @@ from fenlei.cli.options import (
 )
 from fenlei.errors import exit_on_error
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 log = logging.getLogger("fenlei")
 
 

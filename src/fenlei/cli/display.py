@@ -62,13 +62,17 @@ def training_summary(record: dict[str, Any], kept: str, out: Path) -> str:
 def distilling_summary(record: dict[str, Any], kept: str, out: Path) -> str:
     student, teacher = (scores["micro_f1"] for scores in record["test"].values())
     quick, slow = record["texts_a_second"].values()
+    speed = f"{quick / slow:.1f} times as fast" if quick > slow else "no faster"
     change = "gains" if student > teacher else "loses"
-    return (
-        f"{_test_scores(record, kept)}\n\n"
-        f"The student is {quick / slow:.1f} times as fast: {quick:,.0f} texts a second against {slow:,.0f}.\n"
-        f"It {change} {100 * abs(teacher - student):.1f} points of micro F1.\n\n"
-        f"Next: fenlei export {shlex.quote(str(out))} --out DIR"
-    )
+    lines = [
+        f"The student is {speed}: {quick:,.0f} texts a second against {slow:,.0f}.",
+        f"It {change} {100 * abs(teacher - student):.1f} points of micro F1.",
+    ]
+    if not record["teacher"]["same_test"]:
+        lines.append("This is not the teacher's own file. If it learned from these rows, it scores too high.")
+    useful = quick > slow or student > teacher
+    advice = f"Next: fenlei export {shlex.quote(str(out))} --out DIR" if useful else "Keep the teacher."
+    return "\n\n".join([_test_scores(record, kept), "\n".join(lines), advice])
 
 
 def _test_scores(record: dict[str, Any], kept: str) -> str:

@@ -5,6 +5,7 @@ import logging
 import re
 import traceback
 from base64 import b64encode
+from contextlib import suppress
 from hashlib import sha256
 from importlib.metadata import version
 from importlib.resources import files
@@ -13,7 +14,6 @@ from typing import Any, TypeVar
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, ValidationError
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
 
 from fenlei.classifier.classifier import Classifier
@@ -32,7 +32,7 @@ Message = TypeVar("Message", bound=BaseModel)
 
 _EXPLAINING, _EXPLAINING_WEIGHT = "explaining", 256
 _REFUSALS: dict[int | str, dict[str, Any]] = {
-    413: {"description": "The body is too large."},
+    413: {"description": "The body is too large.", "model": messages.Refusal},
     422: {"description": "The request is malformed, or has too many texts.", "model": messages.Refusal},
     503: {"description": "The queue is full. Try again.", "model": messages.Refusal},
 }
@@ -47,7 +47,6 @@ class Limits(Section):
 def make_app(classifier: Classifier, limits: Limits, page: bool = True) -> FastAPI:
     # Telemetry's logs would quote the requests that fail.
     app = FastAPI(title="fenlei", version=version("fenlei"), redoc_url=None, telemetry={"logs": False})
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=limits.max_body)
 
     def work(kind: Any, items: list[list[Example]]) -> list[Any]:
         if kind == _EXPLAINING:
@@ -61,12 +60,13 @@ def make_app(classifier: Classifier, limits: Limits, page: bool = True) -> FastA
     @app.post("/predict", **_described(messages.Question, messages.Predictions))
     async def predict(request: Request) -> JSONResponse:
         """One prediction for each text, in order."""
-        question = await _read(request, messages.Question)
+        body = await _body(request, limits.max_body)
+        question = _parsed(body, messages.Question)
         if len(question.texts) > limits.max_texts:
             raise HTTPException(422, f"a request takes {limits.max_texts:,} texts at most")
         items = [_rows(classifier, text, f"texts[{number}]") for number, text in enumerate(question.texts)]
         # Long texts count for more, so that a full queue has a bounded size too.
-        weight = max(len(items), len(await request.body()) * limits.max_texts // limits.max_body, 1)
+        weight = max(len(items), len(body) * limits.max_texts // limits.max_body, 1)
         top_k = question.top_k and min(question.top_k, len(classifier.label_counts))
         found = await _in_turn(batcher, top_k, items, weight)
         return JSONResponse({"predictions": [answer_of(each, question.min_confidence) for each in found]})
@@ -83,11 +83,11 @@ def make_app(classifier: Classifier, limits: Limits, page: bool = True) -> FastA
         )
 
     if page:
-        _add_page(app, classifier, batcher)
+        _add_page(app, classifier, batcher, limits)
     return app
 
 
-def _add_page(app: FastAPI, classifier: Classifier, batcher: Batcher) -> None:
+def _add_page(app: FastAPI, classifier: Classifier, batcher: Batcher, limits: Limits) -> None:
     html = files("fenlei.deploy").joinpath("page.html").read_text(encoding="utf-8")
     own = " ".join(
         f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'"
@@ -102,7 +102,8 @@ def _add_page(app: FastAPI, classifier: Classifier, batcher: Batcher) -> None:
     @app.post("/explain", **_described(messages.TextToExplain, messages.Explanation))
     async def explain(request: Request) -> JSONResponse:
         """A prediction, with the words, sentences or turns that decided it."""
-        rows = _rows(classifier, (await _read(request, messages.TextToExplain)).text, "text")
+        asked = _parsed(await _body(request, limits.max_body), messages.TextToExplain)
+        rows = _rows(classifier, asked.text, "text")
         if sum(len(row.text) for row in rows) > EXPLAINED_CHARACTERS:
             raise HTTPException(422, f"a text to explain has {EXPLAINED_CHARACTERS:,} characters at most")
         (explanation,) = await _in_turn(batcher, _EXPLAINING, [rows], _EXPLAINING_WEIGHT)
@@ -114,16 +115,30 @@ def _described(takes: type[BaseModel], gives: type[BaseModel]) -> dict[str, Any]
     return {"response_model": gives, "responses": _REFUSALS, "openapi_extra": {"requestBody": body}}
 
 
-async def _read(request: Request, kind: type[Message]) -> Message:
+async def _body(request: Request, limit: int) -> bytes:
+    """starlette's own limit answers in plain text, which a client that expects JSON cannot read."""
+    body, too_large = bytearray(), HTTPException(413, f"a request has {limit:,} bytes at most")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    with suppress(ClientDisconnect):
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                raise too_large
+    return bytes(body)
+
+
+def _parsed(body: bytes, kind: type[Message]) -> Message:
     """As JSON, whatever the content type: curl's default is a form."""
     try:
-        return kind.model_validate(json.loads(await request.body()))
+        return kind.model_validate(json.loads(body))
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        raise HTTPException(
-            422, f"{'.'.join(map(str, first['loc'])) or 'the body'}: {first['msg']}"
-        ) from None
-    except (ValueError, RecursionError, ClientDisconnect):
+        cause = f"{first['loc'][0]}: {first['msg']}" if first["loc"] else "the body is not an object"
+        name, field = next(iter(kind.model_fields.items()))
+        example = json.dumps({name: (field.examples or [])[0]}, ensure_ascii=False)
+        raise HTTPException(422, f"{cause}. A request looks like {example}") from None
+    except (ValueError, RecursionError):
         raise HTTPException(422, "the body is not JSON in UTF-8") from None
 
 

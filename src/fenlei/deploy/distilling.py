@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 
 from fenlei.classifier.classifier import Classifier
-from fenlei.classifier.folder import check_replaceable
 from fenlei.classifier.held_out import score_held_out
 from fenlei.classifier.storage import save_classifier
 from fenlei.config.params import Overrides, Split, merge, validate
@@ -24,6 +23,7 @@ from fenlei.corpus.reading.labelled import LabelledFile, read_labelled
 from fenlei.corpus.reading.sheet import Source
 from fenlei.corpus.split import part_sizes, twin_groups
 from fenlei.corpus.table import count_labels, is_labelled, take, unit_numbers
+from fenlei.deploy.destination import check_destination
 from fenlei.deploy.lessons import unlabelled_rows, varied_copies
 from fenlei.deploy.teacher import Teacher, token_vectors
 from fenlei.errors import FenleiError
@@ -32,7 +32,7 @@ from fenlei.evaluation.tables import rounded
 from fenlei.models.registry import find_model
 from fenlei.workflows.defaults import suited_settings
 from fenlei.workflows.evaluating import headline, label_scores, with_speakers
-from fenlei.workflows.inputs import check_apart, open_inputs, open_model
+from fenlei.workflows.inputs import open_inputs, open_model
 from fenlei.workflows.inspecting import describe, task_of
 from fenlei.workflows.options import Job, nested
 from fenlei.workflows.preparing import clean_and_split, fingerprint, with_parts
@@ -78,8 +78,7 @@ def distill(
         raise FenleiError("a student cleans texts as its teacher does, so clean cannot be set")
     if copies is not None and copies < 0:
         raise FenleiError(f"copies must be 0 or more, not {copies}")
-    check_apart(model, out)
-    check_replaceable(out)
+    check_destination(model, out, "student")
     teacher = open_model(model, validate(Job, chosen).device)
     name = student or ("hcnngru" if teacher.featurizer.reads_context else "textcnn")
     chosen = merge(_student_settings(name, teacher, epochs), chosen)
@@ -90,7 +89,8 @@ def distill(
     read = replace(read, table=with_speakers(read.table, read, teacher))
     given = {part: source for part, source in (("dev", dev), ("test", test)) if source is not None}
     table = clean_and_split(with_parts(read, given), teacher.cleaner, job.split, read.sheet.grid.source)
-    _check_same_rows(teacher, read, table, job.split)
+    _check_labels(teacher, table, read.sheet.grid.source)
+    same_test = _has_teachers_test(teacher, read, table, job.split)
     train, held_out = take(table, table["split"] == "train"), take(table, table["split"] != "train")
     sources = [more] if isinstance(more, Source) else more
     unlabelled = _unlabelled(teacher, read, sources, table)
@@ -114,7 +114,10 @@ def distill(
             learned, label_counts={label: true_counts.get(label, 0) for label in learned.labels}
         )
         record = _record({name: learned, f"teacher ({teacher.model})": teacher}, table, read)
-        record["split"] = job.split.model_dump()
+        record |= {
+            "split": job.split.model_dump(),
+            "teacher": {"model": teacher.model, "same_test": same_test},
+        }
         classifier = replace(learned, reading=read.found_reading().lasting(), record=record)
         save_classifier(classifier, out)
     return classifier
@@ -133,20 +136,25 @@ def _student_settings(name: str, teacher: Classifier, epochs: int | None) -> Ove
     return settings
 
 
-def _check_same_rows(teacher: Classifier, read: LabelledFile, table: pd.DataFrame, split: Split) -> None:
-    source, train = read.sheet.grid.source, take(table, table["split"] == "train")
+def _check_labels(teacher: Classifier, table: pd.DataFrame, source: str) -> None:
+    train = take(table, table["split"] == "train")
     if unknown := [label for label in count_labels(train) if label not in teacher.label_counts]:
         raise FenleiError(f"{source} has labels that the teacher never saw: {', '.join(unknown[:5])}")
     if not teacher.rule.multi_label and (train["labels"].dropna().map(len) != 1).any():
         raise FenleiError(f"the teacher gives a text one label, and rows of {source} have none or several")
-    if teacher.record.get("fingerprint") != fingerprint(read.table):
-        if not (read.table["split"] == "test").any():
-            log.warning("this is not the teacher's own file. If it learned from these rows, test flatters it")
-    elif (teacher.record["rows"], teacher.record.get("split")) != (part_sizes(table), split.model_dump()):
+
+
+def _has_teachers_test(teacher: Classifier, read: LabelledFile, table: pd.DataFrame, split: Split) -> bool:
+    """Whether the teacher cannot have learned from the test rows. A file's own test part is trusted."""
+    record = teacher.record
+    if record.get("fingerprint") != fingerprint(read.table):
+        return bool((read.table["split"] == "test").any())
+    if (record["rows"], record.get("split")) != (part_sizes(table), split.model_dump()):
         raise FenleiError(
-            "the teacher had other dev and test rows, so its scores would flatter it. "
+            "the teacher had other dev and test rows, so its scores would be too high. "
             "Give --dev, --test and any split settings as they were given to `fenlei train`"
         )
+    return True
 
 
 def _unlabelled(
@@ -156,11 +164,17 @@ def _unlabelled(
     own = take(read.table, ~is_labelled(read.table) & (read.table["session"] == ""))
     tables = [own.assign(labels=pd.Series([()] * len(own), dtype=object))]
     for number, source in enumerate(sources):
-        items = chain.from_iterable(open_inputs(source, teacher, Reading()).portions)
-        tables.append(unlabelled_rows(items, teacher, f"more {number}"))
+        inputs = open_inputs(source, teacher, Reading())
+        tables.append(unlabelled_rows(chain.from_iterable(inputs.portions), teacher, f"more {number}"))
+        if not (count := int(is_labelled(tables[-1]).sum())):
+            raise FenleiError(f"{inputs.source} has no texts")
+        log.info("%d texts to score, and %d turns of context", count, len(tables[-1]) - count)
     table = pd.concat([each for each in tables if len(each)] or [own], ignore_index=True)
     table["text"] = teacher.cleaner.clean_all(table["text"].tolist())
-    return _apart_from(known, take(table, (table["text"] != "") | (table["session"] != "")))
+    new = _apart_from(known, take(table, (table["text"] != "") | (table["session"] != "")))
+    if len(new) < len(table):
+        log.info("%d unlabelled rows are left out as empty or as repeats", len(table) - len(new))
+    return new
 
 
 def _apart_from(known: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

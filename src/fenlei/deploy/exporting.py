@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from fenlei.classifier.classifier import Classifier, Input
-from fenlei.classifier.folder import check_replaceable
 from fenlei.classifier.graph import Graph
 from fenlei.classifier.storage import save_classifier
 from fenlei.config.params import validate
@@ -19,10 +18,11 @@ from fenlei.corpus.reading.sheet import Source
 from fenlei.corpus.table import make_table
 from fenlei.deploy.agreement import compare
 from fenlei.deploy.conversion import EXPORTABLE, to_onnx
+from fenlei.deploy.destination import check_destination
 from fenlei.errors import FenleiError
 from fenlei.files import PROJECT
 from fenlei.models.encoder import BertNetwork
-from fenlei.workflows.inputs import check_apart, open_inputs, open_model, with_context
+from fenlei.workflows.inputs import open_inputs, open_model, with_context
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +43,7 @@ def export(
     `data` has texts for that check, with or without labels. By default the sample's are used.
     """
     out = Path(out)
-    check_apart(model, out)
-    check_replaceable(out)
+    check_destination(model, out, "export")
     original = open_model(model, "cpu")
     if isinstance(original.network, Graph):
         raise FenleiError("this classifier is exported already")
@@ -88,11 +87,11 @@ def checked_export(original: Classifier, texts: list[tuple[Input, str]], int8: b
 
 
 def _texts_in(data: Source, classifier: Classifier, reading: Reading) -> list[tuple[Input, str]]:
-    portions = open_inputs(data, classifier, reading).portions
-    found = chain.from_iterable(with_context(items, classifier) for items in portions)
+    inputs = open_inputs(data, classifier, reading)
+    found = chain.from_iterable(with_context(items, classifier) for items in inputs.portions)
     if texts := list(islice(((text, where) for text, where in found if text), _READ_TEXTS)):
         return texts
-    raise FenleiError("the file for the check has no texts")
+    raise FenleiError(f"{inputs.source} has no texts")
 
 
 def _sample_texts(classifier: Classifier) -> list[tuple[Input, str]]:

@@ -21,6 +21,12 @@ log = logging.getLogger(__name__)
 _SECONDS_TO_FINISH = 120  # or a client that never ends its request would keep the server up
 
 
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        log.info("stopping, once the requests in flight are answered")
+        await super().shutdown(sockets)
+
+
 def serve(
     model: Classifier | str | Path,
     *,
@@ -46,7 +52,7 @@ def serve(
     with _listening(host, port) as listener:
         shown = f"[{host}]" if ":" in host else host
         log.info("serving %s on http://%s:%d", classifier.model, shown, listener.getsockname()[1])
-        _run_until_told(uvicorn.Server(config), listener)
+        _run_until_told(_Server(config), listener)
 
 
 def _listening(host: str, port: int) -> socket.socket:

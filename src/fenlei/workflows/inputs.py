@@ -35,6 +35,7 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True)
 class Inputs:
+    source: str  # for messages
     names: list[str]
     portions: Iterator[list[Item]]  # no dialogue is divided between two
 
@@ -43,25 +44,19 @@ def open_model(model: Classifier | str | Path, device: str) -> Classifier:
     return model if isinstance(model, Classifier) else load_classifier(model, device)
 
 
-def check_apart(model: Classifier | str | Path, out: Path) -> None:
-    """What is made from a model must not take its place, or stand among its files."""
-    if not isinstance(model, Classifier) and out.resolve().is_relative_to(Path(model).resolve()):
-        raise FenleiError(f"{out} is the model's own folder, or inside it. Choose another --out")
-
-
 def open_inputs(source: Source | BinaryIO, classifier: Classifier, reading: Reading) -> Inputs:
     if hasattr(source, "read1"):
-        return Inputs(["text"], _piped(source, classifier, reading))  # type: ignore[arg-type]
+        return Inputs(_PIPE, ["text"], _piped(source, classifier, reading))  # type: ignore[arg-type]
     sheet = open_sheet(source, reading, classifier.reading, labelled=False)  # type: ignore[arg-type]
     head = list(islice(sheet.rows(), HEAD_ROWS))
     if not head:
-        return Inputs(sheet.names, iter([]))
+        return Inputs(sheet.grid.source, sheet.names, iter([]))
     roles = find_roles(sheet, head, reading, classifier.reading, labelled=False)
     log.info("%s", describe_columns(sheet, roles))
     if classifier.featurizer.reads_context and classifier.reading.session and not roles.session:
         log.warning("no session column was found, so rows are not each other's context. --session names one")
     names = sheet.names if sheet.has_header else [_unnamed(place, roles) for place in range(len(sheet.names))]
-    return Inputs(names, _from_sheet(sheet, roles, classifier))
+    return Inputs(sheet.grid.source, names, _from_sheet(sheet, roles, classifier))
 
 
 def with_context(items: list[Item], classifier: Classifier) -> Iterator[tuple[Input, str]]:
