@@ -1,4 +1,4 @@
-"""Write docs/performance.md from performance.md.jinja and the records in benchmarks/results/speed."""
+"""Write docs/performance.md and the deployment guide's plot, from the records in benchmarks/results/speed."""
 
 from pathlib import Path
 from statistics import median
@@ -6,6 +6,7 @@ from typing import Any
 
 from harness import RECORDS
 from jinja2 import Environment, StrictUndefined
+from matplotlib.figure import Figure
 
 from fenlei.files import read_json
 
@@ -38,5 +39,21 @@ def render() -> str:
     return template.render(records=records, figure=figure, cell=cell, times=times, reached=reached)
 
 
+def draw() -> None:
+    runs = read_json(RECORDS / "prediction.json")["runs"]
+    scores = read_json(RECORDS / "students.json")["runs"]["toutiao"][0]["micro_f1"]
+    figure = Figure(figsize=(6.5, 3.4), layout="constrained")
+    axes = figure.subplots()
+    for form in ("original", "exported", "exported student", "svm"):
+        point = (median(run["rate"] for run in runs[form]), 100 * scores[form])
+        axes.scatter(*point)
+        axes.annotate(form, point, xytext=(0, 7), textcoords="offset points", ha="center")
+    axes.set(xscale="log", xlabel="titles a second", ylabel="micro F1 on toutiao")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.margins(0.15, 0.25)
+    figure.savefig(PAGE.with_name("speed_and_f1.png"), dpi=110)
+
+
 if __name__ == "__main__":
+    draw()
     PAGE.write_text(render(), encoding="utf-8")

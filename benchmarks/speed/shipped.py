@@ -13,7 +13,6 @@ FORMS = ("original", "exported", "student", "exported student", "svm")
 # As much training as a CPU does in a quarter of an hour.
 TEACHERS: dict[str, dict[str, Any]] = {
     "toutiao": {"pinyin_gan.epochs": 1},
-    "divorce": {"pinyin_gan.epochs": 1, "encoder.layers": 4},
 }
 
 

@@ -35,8 +35,10 @@ def fasttext_f1(name: str) -> float:
 
     def scored(model: Any, texts: list[str]) -> np.ndarray:
         matrix = np.zeros(truth.shape)
-        for row, (labels, chances) in enumerate(zip(*model.predict(texts, k=-1), strict=True)):
-            matrix[row, [int(label.removeprefix("__label__")) for label in labels]] = chances
+        for row, text in enumerate(texts):
+            # Its Python wrapper predates NumPy 2, under which that gives wrong scores.
+            for chance, label in model.f.predict(f"{text}\n", -1, 0.0, "strict"):
+                matrix[row, int(label.removeprefix("__label__"))] = chance
         return matrix
 
     tried = []
