@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 
 from fenlei.classifier.classifier import Classifier
-from fenlei.classifier.held_out import score_held_out
 from fenlei.classifier.storage import save_classifier
 from fenlei.config.params import Overrides, Split, merge, validate
 from fenlei.config.reading import Reading
@@ -27,16 +26,15 @@ from fenlei.deploy.destination import check_destination
 from fenlei.deploy.lessons import unlabelled_rows, varied_copies
 from fenlei.deploy.teacher import Teacher, token_vectors
 from fenlei.errors import FenleiError
-from fenlei.evaluation.metrics import Outcome
-from fenlei.evaluation.tables import rounded
 from fenlei.models.registry import find_model
 from fenlei.workflows.defaults import suited_settings
-from fenlei.workflows.evaluating import headline, label_scores, with_speakers
+from fenlei.workflows.evaluating import with_speakers
 from fenlei.workflows.inputs import open_inputs, open_model
-from fenlei.workflows.inspecting import describe, task_of
+from fenlei.workflows.inspecting import describe
 from fenlei.workflows.options import Job, nested
 from fenlei.workflows.preparing import clean_and_split, fingerprint, with_parts
-from fenlei.workflows.workbench import fit_or_resume, merit_on_dev, workbench
+from fenlei.workflows.record import make_record, merit_on_dev
+from fenlei.workflows.workbench import fit_or_resume, workbench
 
 log = logging.getLogger(__name__)
 
@@ -87,11 +85,10 @@ def distill(
     read = read_labelled(file, validate(Reading, reading), teacher.reading, teacher.label_counts)
     log.info("%s", describe(read, None))
     read = replace(read, table=with_speakers(read.table, read, teacher))
-    given = {part: source for part, source in (("dev", dev), ("test", test)) if source is not None}
-    table = clean_and_split(with_parts(read, given), teacher.cleaner, job.split, read.sheet.grid.source)
-    _check_labels(teacher, table, read.sheet.grid.source)
-    same_test = _has_teachers_test(teacher, read, table, job.split)
+    table = clean_and_split(with_parts(read, dev, test), teacher.cleaner, job.split, read.sheet.grid.source)
     train, held_out = take(table, table["split"] == "train"), take(table, table["split"] != "train")
+    _check_labels(teacher, train, read.sheet.grid.source)
+    same_test = _has_teachers_test(teacher, read, table, job.split)
     sources = [more] if isinstance(more, Source) else more
     unlabelled = _unlabelled(teacher, read, sources, table)
     if copies is None:
@@ -113,9 +110,10 @@ def distill(
         learned = replace(
             learned, label_counts={label: true_counts.get(label, 0) for label in learned.labels}
         )
-        record = _record({name: learned, f"teacher ({teacher.model})": teacher}, table, read)
-        record |= {
-            "split": job.split.model_dump(),
+        both = {name: learned, f"teacher ({teacher.model})": teacher}
+        on_dev = {key: merit_on_dev(each, table) for key, each in both.items()}
+        record = make_record(both, on_dev, name, table, read, job.split) | {
+            "texts_a_second": {key: _rate(each, table) for key, each in both.items()},
             "teacher": {"model": teacher.model, "same_test": same_test},
         }
         classifier = replace(learned, reading=read.found_reading().lasting(), record=record)
@@ -136,8 +134,7 @@ def _student_settings(name: str, teacher: Classifier, epochs: int | None) -> Ove
     return settings
 
 
-def _check_labels(teacher: Classifier, table: pd.DataFrame, source: str) -> None:
-    train = take(table, table["split"] == "train")
+def _check_labels(teacher: Classifier, train: pd.DataFrame, source: str) -> None:
     if unknown := [label for label in count_labels(train) if label not in teacher.label_counts]:
         raise FenleiError(f"{source} has labels that the teacher never saw: {', '.join(unknown[:5])}")
     if not teacher.rule.multi_label and (train["labels"].dropna().map(len) != 1).any():
@@ -185,22 +182,8 @@ def _apart_from(known: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     return take(table, (units == first_units[groups])[len(known) :])
 
 
-def _record(classifiers: dict[str, Classifier], table: pd.DataFrame, read: LabelledFile) -> dict[str, Any]:
-    """The first is the student."""
+def _rate(classifier: Classifier, table: pd.DataFrame) -> float:
     tested = take(table, table["split"] == "test")
-    outcomes = {name: Outcome(score_held_out(each, tested), "test") for name, each in classifiers.items()}
-    return {
-        "task": task_of(read, None),
-        "rows": part_sizes(table),
-        "dev_micro_f1": {name: rounded(merit_on_dev(each, table)[0]) for name, each in classifiers.items()},
-        "test": {name: headline(outcome) for name, outcome in outcomes.items()},
-        "texts_a_second": {name: _rate(each, tested) for name, each in classifiers.items()},
-        "per_label": label_scores(next(iter(outcomes.values()))),
-        "fingerprint": fingerprint(read.table),
-    }
-
-
-def _rate(classifier: Classifier, tested: pd.DataFrame) -> float:
     timed = take(tested, unit_numbers(tested) < _TIMED_ROWS)
     started = time.perf_counter()
     return round(len(classifier.classify_table(timed)) / (time.perf_counter() - started), 1)

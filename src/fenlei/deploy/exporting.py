@@ -52,7 +52,7 @@ def export(
             f"{original.model} cannot be exported: only {', '.join(EXPORTABLE)} can. "
             "Serve it as it is, or export a student from `fenlei distill`"
         )
-    texts = _sample_texts(original) if data is None else _texts_in(data, original, validate(Reading, reading))
+    texts = _sample_texts() if data is None else _texts_in(data, original, validate(Reading, reading))
     classifier = checked_export(original, texts, int8)
     save_classifier(classifier, out)
     return classifier
@@ -94,7 +94,7 @@ def _texts_in(data: Source, classifier: Classifier, reading: Reading) -> list[tu
     raise FenleiError(f"{inputs.source} has no texts")
 
 
-def _sample_texts(classifier: Classifier) -> list[tuple[Input, str]]:
+def _sample_texts() -> list[tuple[Input, str]]:
     titles, documents, dialogues = (
         read_labelled(PROJECT / "data" / "sample" / f"{name}.csv", Reading()).table
         for name in ("titles", "documents", "dialogues")

@@ -39,10 +39,12 @@ def make_cleaner(settings: Clean) -> Cleaner:
     return Cleaner(settings, Lexicon.from_files(dictionary, stop_words, settings))
 
 
-def with_parts(file: LabelledFile, parts: dict[str, Source]) -> pd.DataFrame:
+def with_parts(file: LabelledFile, dev: Source | None, test: Source | None) -> pd.DataFrame:
     """The main file's table, with those of the files that are given as dev or test."""
     tables = [file.table]
-    for part, source in parts.items():
+    for part, source in (("dev", dev), ("test", test)):
+        if source is None:
+            continue
         own = read_labelled(source, file.reading, file.found_reading().lasting(), file.label_counts)
         log.info("%s: %s", part, describe_columns(own.sheet, own.roles))
         sessions = own.table["session"]

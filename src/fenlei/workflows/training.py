@@ -8,7 +8,6 @@ from typing import Any
 
 from fenlei.classifier.classifier import Classifier
 from fenlei.classifier.folder import check_replaceable
-from fenlei.classifier.held_out import score_held_out
 from fenlei.classifier.storage import save_classifier
 from fenlei.classifier.workers import joining_launcher
 from fenlei.config.params import merge, validate
@@ -16,18 +15,15 @@ from fenlei.config.reading import Reading
 from fenlei.config.sections import Training
 from fenlei.corpus.reading.labelled import read_labelled
 from fenlei.corpus.reading.sheet import Source
-from fenlei.corpus.split import part_sizes
 from fenlei.corpus.table import take
-from fenlei.evaluation.metrics import Outcome
-from fenlei.evaluation.tables import rounded
 from fenlei.models.registry import find_model
 from fenlei.training.devices import choose_device
 from fenlei.workflows.defaults import MAIN_MODELS, suited_settings
-from fenlei.workflows.evaluating import headline, label_scores
 from fenlei.workflows.inspecting import describe, task_of
 from fenlei.workflows.options import Job, nested
-from fenlei.workflows.preparing import clean_and_split, fingerprint, make_cleaner, with_parts
-from fenlei.workflows.workbench import fit_or_resume, merit_on_dev, workbench
+from fenlei.workflows.preparing import clean_and_split, make_cleaner, with_parts
+from fenlei.workflows.record import make_record, merit_on_dev
+from fenlei.workflows.workbench import fit_or_resume, workbench
 
 log = logging.getLogger(__name__)
 
@@ -64,8 +60,7 @@ def train(
     if epochs is not None and isinstance(find_model(first).own(job), Training):
         chosen = merge(chosen, {find_model(first).section: {"epochs": epochs}})
     cleaner = make_cleaner(job.clean)
-    given = {part: source for part, source in (("dev", dev), ("test", test)) if source is not None}
-    table = clean_and_split(with_parts(read, given), cleaner, job.split, read.sheet.grid.source)
+    table = clean_and_split(with_parts(read, dev, test), cleaner, job.split, read.sheet.grid.source)
     job = validate(Job, suited_settings(take(table, table["split"] == "train"), names, chosen))
     if any(find_model(name).reads_words(job) for name in names):
         table["words"] = cleaner.segment_all(table["text"].tolist())
@@ -74,18 +69,7 @@ def train(
         trained = {name: fit_or_resume(table, name, job, cleaner.lexicon, bench) for name in names}
         on_dev = {name: merit_on_dev(each, table) for name, each in trained.items()}
         kept = max(on_dev, key=on_dev.__getitem__) if model == "auto" else model
-        # Only now, when nothing is left to choose.
-        tested = take(table, table["split"] == "test")
-        on_test = {name: Outcome(score_held_out(each, tested), "test") for name, each in trained.items()}
-        record = {
-            "task": task_of(read, task),
-            "rows": part_sizes(table),
-            "dev_micro_f1": {name: rounded(f1) for name, (f1, _) in on_dev.items()},
-            "test": {name: headline(outcome) for name, outcome in on_test.items()},
-            "per_label": label_scores(on_test[kept]),
-            "fingerprint": fingerprint(read.table),
-            "split": job.split.model_dump(),
-        }
+        record = make_record(trained, on_dev, kept, table, read, job.split, task)
         classifier = replace(trained[kept], reading=read.found_reading().lasting(), record=record)
         save_classifier(classifier, out)
     return classifier

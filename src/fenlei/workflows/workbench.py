@@ -15,9 +15,8 @@ from fenlei.classifier.fitting import Vectors, fit, run_key
 from fenlei.classifier.folder import beside
 from fenlei.classifier.storage import load_classifier, save_classifier
 from fenlei.config.sections import Training
-from fenlei.corpus.table import TAUGHT, label_matrix, take
+from fenlei.corpus.table import TAUGHT
 from fenlei.errors import FenleiError
-from fenlei.evaluation.decisions import log_loss, micro_f1
 from fenlei.models.registry import find_model
 from fenlei.text.lexicon import Lexicon
 from fenlei.training.devices import choose_device
@@ -25,14 +24,6 @@ from fenlei.training.progress import in_words
 from fenlei.workflows.options import Job
 
 log = logging.getLogger(__name__)
-
-
-def merit_on_dev(classifier: Classifier, table: pd.DataFrame) -> tuple[float, float]:
-    """Micro F1, and among equals the lower loss."""
-    dev = take(table, table["split"] == "dev")
-    truth = label_matrix(dev["labels"].dropna(), classifier.labels).astype(bool).toarray()
-    scores, rule = classifier.score_cleaned(dev), classifier.rule
-    return micro_f1(truth, rule.decide(scores)), -log_loss(truth, scores, rule.multi_label)
 
 
 @contextmanager
