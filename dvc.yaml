@@ -200,6 +200,29 @@ stages:
       - models/${item.run}/seed${item.seed}
       - data/scores/${item.run}/seed${item.seed}
 
+  blend:
+    matrix:
+      run: ${blends}
+      seed: ${seeds}
+    cmd: ${python} stages/blend.py ${item.run} ${item.seed}
+    deps:
+      - models/${item.run}/seed${item.seed}
+      - models/${item.run}/../svm/seed${item.seed}
+      - data/scores/${item.run}/seed${item.seed}
+      - data/scores/${item.run}/../svm/seed${item.seed}
+      - stages/blend.py
+      - stages/common.py
+      - ${src}/corpus/table.py
+      - ${src}/text
+      - ${src}/models
+      - ${src}/training
+      - ${src}/evaluation/decisions.py
+      - ${src}/evaluation/scores.py
+      - ${src}/classifier
+    outs:
+      - models/${item.run}+svm/seed${item.seed}
+      - data/scores/${item.run}+svm/seed${item.seed}
+
   ablate:
     matrix:
       corpus: ${ablations.corpora}
@@ -277,7 +300,7 @@ stages:
       - ${src}/config/params.py
       - ${src}/corpus/table.py
       - ${src}/evaluation
-    params: [seeds, runs, baselines, ablations, ablations_hman, ablations_hcnngru, statistics]
+    params: [seeds, runs, baselines, blends, ablations, ablations_hman, ablations_hcnngru, statistics]
     outs:
       # Not metrics, or their hundreds of figures would bury the rest in `dvc metrics diff`.
       - metrics/per_label.json: {cache: false}
@@ -322,6 +345,6 @@ stages:
       - ${src}/corpus/table.py
       - ${src}/evaluation
       - ${src}/report
-    params: [seeds, runs, baselines, ablations, ablations_hman, ablations_hcnngru, statistics]
+    params: [seeds, runs, baselines, blends, ablations, ablations_hman, ablations_hcnngru, statistics]
     outs:
       - reports

@@ -44,6 +44,9 @@ baselines:
   - sample_dialogues/bert
   - sample_dialogues/bert_context
 
+# Each is blended with its corpus's svm, as `fenlei train` does.
+blends: [sample_titles/pinyin_gan] # CORPUS/MODEL; both it and CORPUS/svm are listed above
+
 # Each listed variant is trained on each listed corpus. The full model comes from runs.
 ablations:
   corpora: [sample_titles]        # from runs.pinyin_gan
@@ -59,14 +62,18 @@ ablations_hcnngru:
 
 # A variant is a named set of overrides. It is of pinyin_gan, unless `model` says bert, hman or hcnngru.
 variants:
-  no_pinyin: {pinyin_gan: {use_pinyin: false}}
+  no_pinyin: {pinyin_gan: {use_pinyin: false, respell: false}}
   one_generator: {pinyin_gan: {generators: 1}}
   random_sampling: {sampler: {mode: random}}
-  no_pinyin_one_generator: {pinyin_gan: {use_pinyin: false, generators: 1}}
+  no_pinyin_one_generator: {pinyin_gan: {use_pinyin: false, respell: false, generators: 1}}
+  no_pinyin_embedding: {pinyin_gan: {use_pinyin: false}}
+  no_respelling: {pinyin_gan: {respell: false}}
   no_gan: {pinyin_gan: {generators: 0}}
   no_focal_no_weights: {pinyin_gan: {focal_gamma: 0, label_weight_power: 0}}
+  focal_and_weights: {pinyin_gan: {focal_gamma: 2, label_weight_power: 0.25}}
+  half_thresholds: {decisions: {thresholds: half}}
   no_typos: {pinyin_gan: {typo_rate: 0}}
-  bert_typos: {model: bert, bert: {typo_rate: 0.15}}
+  bert_typos: {model: bert, bert: {typo_rate: 0.05}}
   stop_words: {clean: {stop_words: hit}}
   three_generators: {pinyin_gan: {generators: 3}}
   seven_generators: {pinyin_gan: {generators: 7}}
@@ -92,6 +99,10 @@ clean:
   drop_letterless: true           # drop texts of only digits or symbols
   user_dictionary: user_dictionary.txt # a jieba dictionary in data_folder, or null
   stop_words: null                # hit (downloaded), a file in data_folder, or null
+
+# With several labels a row, how sure a model must be to give one.
+decisions:
+  thresholds: by_rarity           # by_rarity (lower for rare labels), common (one for all), or half (untuned)
 
 pinyin:
   reading: character              # character (its commonest reading) or phrase (银行, 行走)
@@ -133,15 +144,16 @@ pinyin_gan:
   weight_decay: 0.01              # on matrices only; 0 gives plain Adam
   clip_norm: 1.0                  # the largest gradient norm
   dropout: 0.1                    # before the outputs and in the generators; BERT keeps its own
-  focal_gamma: 2.0                # how much easy examples are discounted; 0 turns it off
-  label_weight_power: 0.25        # a label weighs (1 / its count) ^ this; 0 turns it off
-  typo_rate: 0.15                 # share of characters replaced by homophones in training
+  focal_gamma: 0.0                # how much easy examples are discounted; 0 turns it off
+  label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
+  typo_rate: 0.05                 # share of characters replaced by homophones in training
   typo_share: 0.5                 # share of the texts that get those typos
+  respell: true                   # undo homophone typos, by the words that sound alike, before reading
   use_pinyin: true                # false leaves out the pinyin embedding and the fusion
   pinyin_size: 128                # size of a syllable vector
   pinyin_width: 2                 # width of the convolution over a syllable's letters
   fusion_learning_rate: 0.0001    # peak rate of the fusion matrix
-  pooled_layers: 5                # last layers whose mean is classified
+  pooled_layers: 1                # last layers whose mean is classified
   generators: 5                   # one on each of the last layers, encoder.layers at most; 0 is no GAN
   generator_share: 0.5            # share of each batch that fakes are made from
   mask_rate: 0.15                 # share of a text's Chinese characters that a fake rewrites
@@ -163,7 +175,7 @@ hman:
   clip_norm: 5.0                  # the largest gradient norm
   dropout: 0.5                    # on sentence and document vectors
   focal_gamma: 0.0                # how much easy examples are discounted; 0 turns it off
-  label_weight_power: 0.0         # a label weighs (1 / its count) ^ this; 0 turns it off
+  label_weight_power: 0.25        # a label weighs (1 / its count) ^ this; 0 turns it off
   typo_rate: 0.0                  # share of characters replaced by homophones in training
   typo_share: 0.5                 # share of the sentences that get those typos
   embedding_size: 64              # size of a word vector
@@ -172,10 +184,15 @@ hman:
   word2vec_epochs: 30             # skip-gram pretraining on train; 0 turns it off
   word2vec_window: 5              # words of context on each side
   token_dropout: 0.3              # share of words read as unknown in training
+  word_encoder: google-bert/bert-base-chinese # word vectors start from this BERT; null takes word2vec
+  embedding_rate_share: 0.2       # the word vectors' share of learning_rate
   hidden_size: 50                 # of each direction of both GRUs
+  residual: true                  # a sentence's vector is added to its state in the GRU over sentences
   local_weight: 0.2               # weight of a sentence's own attention; 0 is HAN
   max_sentences: 40               # later sentences are cut
   max_words: 40                   # a longer sentence goes on as another
+  sampled_share: 0.6              # share of a document's sentences that a training step reads
+  sampled_sentences: 20           # the most sentences that it reads; 0 is no limit
 
 hcnngru:
   epochs: 15                      # the most passes over train

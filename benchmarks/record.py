@@ -1,6 +1,8 @@
 """Record the pipeline's current results under a name, and write docs/results.md from all records.
 
-Usage, after `dvc repro`: python benchmarks/record.py NAME
+Usage, after `dvc repro`: python benchmarks/record.py NAME [--add]
+
+With --add, the record keeps its other corpora, so that a long preset can be run a corpus at a time.
 """
 
 import subprocess
@@ -19,7 +21,7 @@ from fenlei.models.registry import find_model
 
 def collect(params: Params) -> dict[str, Any]:
     hardware: dict[str, list[str]] = {}
-    sections = {"seeds", "split", "statistics", "clean"}
+    sections = {"seeds", "split", "statistics", "clean", "decisions"}
     for run in params.listed_runs():
         sections.update(find_model(run.model).sections)
         for seed in params.seeds:
@@ -34,15 +36,28 @@ def collect(params: Params) -> dict[str, Any]:
     }
 
 
-def main(name: str) -> None:
+def joined(earlier: dict[str, Any], record: dict[str, Any]) -> dict[str, Any]:
+    """With the earlier record's other corpora."""
+    shared = earlier["settings"].keys() & record["settings"].keys()
+    if differing := sorted(key for key in shared if earlier["settings"][key] != record["settings"][key]):
+        raise FenleiError(f"the record was made with other settings for {', '.join(differing)}")
+    hardware = earlier["hardware"] | {
+        name: list(dict.fromkeys(earlier["hardware"].get(name, []) + runs))
+        for name, runs in record["hardware"].items()
+    }
+    return {key: earlier[key] | record[key] for key in record} | {"hardware": hardware}
+
+
+def main(name: str, add: bool) -> None:
     if subprocess.run([sys.executable, "-m", "dvc", "status", "--quiet"]).returncode:
         raise FenleiError("the metrics do not match params.yaml and the code. Run `dvc repro` first")
-    write_json(RECORDS / f"{name}.json", collect(load_params()))
+    path, record = RECORDS / f"{name}.json", collect(load_params())
+    write_json(path, joined(read_json(path), record) if add else record)
     PAGE.write_text(render(), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2 or sys.argv[2:] not in ([], ["--add"]):
         sys.exit(__doc__)
     with exit_on_error():
-        main(sys.argv[1])
+        main(sys.argv[1], add=len(sys.argv) > 2)

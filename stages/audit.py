@@ -20,7 +20,7 @@ def main(params: Params) -> None:
     for corpus in params.corpora:
         stages = (read_json(row_counts_file(stage, corpus)) for stage in ("ingest", "clean", "split"))
         dropped = {reason: count for counts in stages for reason, count in counts["dropped"].items()}
-        runs = (run for run in params.listed_runs() if run.corpus == corpus and not run.variant)
+        runs = (run for run in params.listed_runs() if run.corpus == corpus and run.name == run.model)
         table = read_table(stage_folder("split", corpus) / "examples.parquet")
         audits[corpus] = audit_corpus(table, dropped, {run.name: cuts_of(run, params) for run in runs})
     write_json(Path("metrics/audit.json"), audits)

@@ -3,8 +3,10 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import f1_score
 
-from fenlei.classifier.calibration import Calibration, fit_calibration
+from fenlei.classifier.calibration import Calibration, fit_calibration, fit_decisions
+from fenlei.config.settings import Decisions
 from fenlei.evaluation.decisions import DecisionRule, probabilities
 
 
@@ -41,3 +43,21 @@ def test_calibration_changes_no_decision(scale, shift, threshold):
     rule, calibration = DecisionRule([threshold] * 4, at_least_one=False), Calibration(scale, shift)
     after = calibration.moved(rule).decide(probabilities(calibration.apply(logits), True))
     np.testing.assert_array_equal(after, rule.decide(probabilities(logits, True)))
+
+
+def test_rare_labels_get_lower_thresholds_which_raise_macro_f1_on_other_rows():
+    random = np.random.default_rng(0)
+    logits = random.normal([0, -1, -3, -5, -5.5, -6], [6, 6, 2, 1.5, 1.5, 1.5], (40_000, 6))
+    truth, dev = random.random(logits.shape) < probabilities(logits, True), np.arange(40_000) % 2 == 0
+    found = {}
+    for way in ("by_rarity", "common", "half"):
+        rule, calibration = fit_decisions(
+            logits[dev], truth[dev], truth.sum(axis=0), Decisions(thresholds=way), True, False
+        )
+        found[way] = (rule.thresholds, rule.decide(probabilities(calibration.apply(logits[~dev]), True)))
+    np.testing.assert_array_equal(found["half"][1], logits[~dev] >= 0)
+    lowered, common = found["by_rarity"][0], found["common"][0]
+    assert lowered[:2] == pytest.approx(common[:2])
+    assert lowered[2:] == sorted(lowered[2:], reverse=True)
+    macro = {way: f1_score(truth[~dev], given, average="macro") for way, (_, given) in found.items()}
+    assert macro["by_rarity"] > macro["common"] + 0.03

@@ -39,6 +39,16 @@ def test_a_classifier_in_format_2_still_gives_its_predictions(model):
     assert classifier.reading.text == ["内容"]
 
 
+@pytest.mark.parametrize("name", ["pinyin_gan", "blend"])
+def test_a_classifier_in_format_3_still_gives_its_predictions(name):
+    expected = read_json(STORED / "format3" / "predictions.json")
+    classifier = fenlei.load(STORED / "format3" / name, device="cpu")
+    assert classifier.predict(expected["texts"]) == expected[name]["labels"]
+    np.testing.assert_allclose(
+        classifier.predict_proba(expected["texts"]), expected[name]["scores"], atol=1e-4
+    )
+
+
 def test_a_model_replaces_a_model_whole(folder, other):
     save_classifier(other, folder)
     assert fenlei.load(folder).model == "svm"

@@ -83,17 +83,21 @@ def test_the_ablations_each_change_only_what_they_name():
             if value != full[name][key]
         }
 
-    assert changes("no_pinyin") == {"use_pinyin": False}
+    assert changes("no_pinyin") == {"use_pinyin": False, "respell": False}
+    assert changes("no_pinyin_embedding") | changes("no_respelling") == changes("no_pinyin")
     assert changes("one_generator") == {"generators": 1}
     assert changes("random_sampling") == {"mode": "random"}
-    assert changes("no_pinyin_one_generator") == {"use_pinyin": False, "generators": 1}
+    assert changes("no_pinyin_one_generator") == changes("no_pinyin") | {"generators": 1}
     assert changes("no_gan") == {"generators": 0}
-    assert changes("no_focal_no_weights") == {"focal_gamma": 0, "label_weight_power": 0}
-    assert (changes("no_typos"), changes("bert_typos")) == ({"typo_rate": 0}, {"typo_rate": 0.15})
+    assert changes("focal_and_weights") == {"focal_gamma": 2, "label_weight_power": 0.25}
+    assert (changes("no_typos"), changes("bert_typos")) == (
+        {"typo_rate": 0},
+        {"typo_rate": params.pinyin_gan.typo_rate},
+    )
     assert changes("stop_words") == {"stop_words": "hit"}
     assert changes("local_weight_80") == {"local_weight": 0.8}
     assert changes("no_context") == {"context": False}
-    assert all(changes(variant) for variant in params.variants)
+    assert [each for each in params.variants if not changes(each)] == ["no_focal_no_weights"]  # the paper's
     assert params.run_named("a", "bert_typos").full == Run("a", "pinyin_gan")
 
 
@@ -129,3 +133,18 @@ def test_a_defined_variant_runs_only_if_listed():
         },
     )
     assert params.listed_runs() == [Run("a", "pinyin_gan"), Run("a", "hman"), Run("a", "pinyin_gan", "x")]
+
+
+@pytest.mark.parametrize(
+    ("blend", "baselines", "reason"),
+    [
+        ("a/hman", [], "a/svm is not listed"),
+        ("a/bert", ["a/svm"], "a/bert is not listed"),
+        ("a/svm", ["a/svm"], "itself"),
+    ],
+)
+def test_a_blend_needs_both_of_its_parts(blend, baselines, reason):
+    with pytest.raises(FenleiError, match=f"blends: .*{reason}"):
+        validate(
+            Params, {"corpora": {"a": {}}, "runs": {"hman": ["a"]}, "baselines": baselines, "blends": [blend]}
+        )

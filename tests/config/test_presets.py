@@ -31,7 +31,7 @@ def test_a_preset_keeps_every_comment_and_names_real_corpora(name, params_file):
 
 
 def test_nothing_of_one_preset_outlives_the_next(params_file):
-    for name in ("paper", "baselines", "ablations", "public", "sample"):
+    for name in ("paper", "baselines", "ablations", "defaults", "public", "sample"):
         apply_preset(name, params_file)
         assert comments(params_file) == comments(ROOT / "params.yaml")
         written = load_params(params_file)
@@ -73,6 +73,18 @@ def test_the_paper_preset_has_the_papers_settings(params_file):
         60,
         60,
         0.5,
+    )
+    assert (gan.respell, gan.pooled_layers, gan.focal_gamma, params.decisions.thresholds) == (
+        False,
+        5,
+        2,
+        "common",
+    )
+    assert (hman.word_encoder, hman.residual, hman.sampled_share, hman.sampled_sentences) == (
+        None,
+        False,
+        1,
+        0,
     )
     assert params.corpora["toutiao_multilabel_full"].max_rows == 520_000
     assert (params.split_for("fudan_as_published").dev, params.split_for("toutiao_full").test) == (0.09, 0.1)

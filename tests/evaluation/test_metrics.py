@@ -28,6 +28,7 @@ def test_metrics_agree_with_scikit_learn(multi_label):
             "typo_f1": sklearn.f1_score(truth, typo_given, average="micro"),
             "precision": sklearn.precision_score(truth, given, average="micro"),
             "recall": sklearn.recall_score(truth, given, average="micro"),
+            "tail_recall": sklearn.recall_score(truth, given, average="macro", labels=[2, 3]),
             "hamming_loss": sklearn.hamming_loss(truth, given),
             **{
                 f"precision_at_{k}": np.mean(

@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 import torch
 from support import TOPICS, texts, untrained
+from transformers import BertModel, BertTokenizer
 
+from fenlei.errors import FenleiError
 from fenlei.evaluation.decisions import probabilities
 
 DOCUMENTS = ["足球比赛今天发布。股票。我们关注最新芯片消息", "银行", "手机软件。电脑公司工人发布冠军教练消息"]
@@ -32,6 +34,8 @@ def reference(network, sentences, local_weight):
             weights = local_weight * local + (1 - local_weight) * weights
         vectors.append(weights @ states)
     states, _ = torchs_own(network.sentence_gru)(torch.stack(vectors))
+    if network.hyperparameters.residual:
+        states = states + torch.stack(vectors)
     document = attend(network.sentence_attention, states, network.sentence_attention.target) @ states
     return torch.softmax(network.head(document), dim=0).detach().numpy()
 
@@ -40,12 +44,15 @@ def encode(featurizer, documents):
     return featurizer.encode(pd.DataFrame({"text": documents}), np.ones(len(documents), dtype=bool))
 
 
+@pytest.mark.parametrize("residual", [False, True])
 @pytest.mark.parametrize("local_weight", [0, 0.2, 1], ids=["han", "paper", "local"])
 def test_hman_follows_the_formulas_and_is_han_only_without_local_attention(
-    settings, monkeypatch, local_weight
+    settings, monkeypatch, local_weight, residual
 ):
     monkeypatch.setattr("fenlei.text.nested._BLOCK_LENGTHS", [2])
-    objective, _, featurizer = untrained(texts(), "hman", settings(hman={"local_weight": local_weight}))
+    objective, _, featurizer = untrained(
+        texts(), "hman", settings(hman={"local_weight": local_weight, "residual": residual})
+    )
     network = objective.network
     # Below zero on the whole, so that padding would win the max if it took part.
     torch.nn.init.normal_(network.embedding.weight[1:], mean=-1)
@@ -92,3 +99,52 @@ def test_token_dropout_hides_its_share_of_words_in_training_only(settings):
     unknown = (embedding.train()(ids) == embedding.weight[1]).all(dim=1)
     assert unknown.float().mean().item() == pytest.approx(0.3, abs=0.03)
     assert (embedding.eval()(ids) == embedding.weight[5]).all()
+
+
+@pytest.mark.parametrize(
+    ("share", "most", "counts"), [(0.6, 20, [1, 3, 20]), (0.5, 0, [1, 3, 20]), (1, 0, [1, 5, 40])]
+)
+def test_training_reads_a_sample_of_each_documents_sentences_in_order(settings, share, most, counts):
+    own = {"sampled_share": share, "sampled_sentences": most}
+    featurizer = untrained(texts(), "hman", settings(hman=own))[2]
+    # A sentence's length says which it is.
+    encoded = encode(
+        featurizer, ["。".join("股票 " * (size + 1) for size in range(count)) for count in (1, 5, 40)]
+    )
+    seen = set()
+    for seed in range(60):
+        arrays, _ = encoded.training_batch(np.arange(3), None, np.random.default_rng(seed))
+        lengths = np.concatenate([(block > 0).sum(axis=1) for block in arrays["blocks"]])
+        read = [
+            lengths[places[present]].tolist()
+            for places, present in zip(arrays["layout"], arrays["present"], strict=True)
+        ]
+        assert list(map(len, read)) == counts
+        assert all(each == sorted(set(each)) for each in read)
+        seen.update(read[2])
+    assert seen == set(range(1, 41))
+    assert encoded.batch(np.arange(3))[0]["present"].sum(axis=1).tolist() == [1, 5, 40]
+
+
+def test_word_vectors_keep_the_angles_between_berts_own_states(settings, tiny_bert, monkeypatch):
+    monkeypatch.setattr("fenlei.models.word_vectors.choose_precision", lambda *_: torch.float32)
+    own = {"word_encoder": str(tiny_bert), "embedding_size": 40}
+    objective, _, featurizer = untrained(texts(), "hman", settings(hman=own))
+    bert, tokenizer = BertModel.from_pretrained(tiny_bert), BertTokenizer.from_pretrained(tiny_bert)
+    states = torch.stack(
+        [
+            bert(**tokenizer(word, return_tensors="pt"))[0][0, 1:-1].mean(dim=0)
+            for word in featurizer.vocabulary[2:]
+        ]
+    )
+    states = torch.nn.functional.normalize(states - states.mean(dim=0))
+    # The tiny BERT fills only 32 of the 40 places.
+    found, expected = (torch.pdist(each) for each in (objective.network.embedding.weight[2:, :32], states))
+    torch.testing.assert_close(found / found.mean(), expected / expected.mean(), atol=1e-3, rtol=0)
+
+
+def test_a_word_encoder_that_does_not_open_is_named(settings, tmp_path):
+    with pytest.raises(
+        FenleiError, match=r"hman\.word_encoder: could not open|hman\.word_encoder: .* no Chinese"
+    ):
+        untrained(texts(), "hman", settings(hman={"word_encoder": str(tmp_path)}))

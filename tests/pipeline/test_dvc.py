@@ -63,6 +63,7 @@ def project(tmp_path_factory, tiny_bert):
         "corpora": {"titles": {"file": "titles.csv"}, "chats": {"file": "chats.csv"}},
         "runs": {"pinyin_gan": ["titles"], "hman": ["titles"], "hcnngru": ["chats"]},
         "baselines": ["titles/svm", "chats/bert_context"],
+        "blends": ["titles/hman"],
         "ablations": {"corpora": ["titles"], "variants": ["short"]},
         "ablations_hman": {"corpora": ["titles"], "variants": ["stopped"]},
         "ablations_hcnngru": {"corpora": [], "variants": []},
@@ -96,7 +97,7 @@ def test_the_tables_have_their_documented_shape(project):
         read_json(project / "metrics" / f"{name}.json") for name in ("summary", "dev", "ablation")
     )
     assert {corpus: list(models) for corpus, models in summary.items()} == {
-        "titles": ["pinyin_gan", "hman", "svm"],
+        "titles": ["pinyin_gan", "hman", "hman+svm", "svm"],
         "chats": ["hcnngru", "bert_context"],
     }
     assert list(summary["chats"]["hcnngru"]) == METRICS
@@ -111,6 +112,7 @@ def test_the_tables_have_their_documented_shape(project):
         ("titles", "pinyin_gan"),
         ("titles", "hman"),
         ("titles", "svm"),
+        ("titles", "hman+svm"),
         ("chats", "hcnngru"),
         ("chats", "bert_context"),
     ],
@@ -207,7 +209,7 @@ def test_editing_code_that_training_does_not_use_retrains_nothing(edited, path, 
 
 def test_a_stale_run_stays_out_of_the_tables(edited):
     params = yaml.safe_load((edited / "params.yaml").read_text())
-    (edited / "params.yaml").write_text(yaml.safe_dump(params | {"baselines": []}))
+    (edited / "params.yaml").write_text(yaml.safe_dump(params | {"baselines": [], "blends": []}))
     assert stages_run(run(edited, "dvc repro")) == UNTRAINING
     assert list(read_json(edited / "metrics" / "summary.json")["titles"]) == ["pinyin_gan", "hman"]
 

@@ -1,11 +1,13 @@
 """Making a score mean what it says: of the labels scored 0.9, nine in ten are right."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import logit
 
-from fenlei.evaluation.decisions import DecisionRule, probabilities
+from fenlei.config.settings import Decisions
+from fenlei.evaluation.decisions import DecisionRule, lowered_for_rare_labels, probabilities, tune_rule
 
 _LOG_SCALES = np.linspace(-7, 3.5, 22)
 # A weak prior, or a few dev rows at chance would make every score the same.
@@ -30,6 +32,29 @@ class Calibration:
             return rule
         thresholds = probabilities(self.apply(logit(np.array(rule.thresholds, np.float32))), multi_label=True)
         return replace(rule, thresholds=thresholds.tolist())
+
+
+def fit_decisions(
+    logits: np.ndarray,
+    truth: np.ndarray,
+    counts: Sequence[int],
+    settings: Decisions,
+    multi_label: bool,
+    at_least_one: bool,
+) -> tuple[DecisionRule, Calibration]:
+    """From dev's logits. The rule is for calibrated scores, and `counts` are the labels' in train."""
+    calibration = fit_calibration(logits, truth, multi_label)
+    if not multi_label:
+        return DecisionRule(), calibration
+    if settings.thresholds == "half":
+        rule = DecisionRule([0.5] * len(counts), at_least_one)
+    else:
+        rule = tune_rule(probabilities(logits, multi_label), truth, multi_label, at_least_one)
+    rule = calibration.moved(rule)
+    if settings.thresholds == "by_rarity":
+        scores = probabilities(calibration.apply(logits), multi_label)
+        rule = lowered_for_rare_labels(rule, scores, truth, counts)
+    return rule, calibration
 
 
 def fit_calibration(logits: np.ndarray, truth: np.ndarray, multi_label: bool) -> Calibration:

@@ -10,7 +10,7 @@ def model_card(classifier: Classifier) -> str:
         f"    {count:>8}  {' '.join(label.split())}" for label, count in classifier.label_counts.items()
     )
     return (
-        f"# A fenlei classifier: {classifier.model}\n\n"
+        f"# A fenlei classifier: {classifier.name}\n\n"
         f"It gives a Chinese text {kind}. `classifier.json` has its settings.\n\n"
         '```python\nimport fenlei\n\nfenlei.load("this folder").predict(["要分类的文本"])\n```\n\n'
         f"{_export(classifier)}{_scores(classifier)}## Labels, with their examples in training\n\n{counts}\n"

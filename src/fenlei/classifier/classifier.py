@@ -33,6 +33,18 @@ class Scorer(Protocol):
 AnyScorer = TypeVar("AnyScorer", bound=Scorer)
 
 
+@dataclass(frozen=True)
+class Blend:
+    """A second classifier with the same labels, whose calibrated logits are mixed in."""
+
+    partner: "Classifier"
+    share: float  # the partner's
+    calibration: Calibration = field(default_factory=Calibration)  # of the mixture
+
+    def mix(self, own: np.ndarray, partners: np.ndarray) -> np.ndarray:
+        return self.calibration.apply((1 - self.share) * own + self.share * partners)
+
+
 @dataclass(frozen=True, repr=False)
 class Classifier(Generic[AnyScorer]):
     model: str
@@ -45,9 +57,15 @@ class Classifier(Generic[AnyScorer]):
     calibration: Calibration = field(default_factory=Calibration)
     reading: Reading = field(default_factory=Reading)  # how its training file was read
     record: dict[str, Any] = field(default_factory=dict)  # what `fenlei train` measured
+    blend: Blend | None = None  # `rule` is then for the mixture
 
     def __repr__(self) -> str:
-        return f"<Classifier {self.model}, {len(self.label_counts)} labels>"
+        return f"<Classifier {self.name}, {len(self.label_counts)} labels>"
+
+    @property
+    def name(self) -> str:
+        """The model's, or both of a blend's, as in hman+svm."""
+        return f"{self.model}+{self.blend.partner.model}" if self.blend else self.model
 
     @property
     def labels(self) -> list[str]:
@@ -96,7 +114,8 @@ class Classifier(Generic[AnyScorer]):
         wanted = is_labelled(cleaned)
         if not wanted.any():
             return np.zeros((0, len(self.label_counts)), np.float32)
-        return self.calibration.apply(self.network.logits_of(self.featurizer.encode(cleaned, wanted)))
+        own = self.calibration.apply(self.network.logits_of(self.featurizer.encode(cleaned, wanted)))
+        return self.blend.mix(own, self.blend.partner.logits(cleaned)) if self.blend else own
 
     def table_of(self, texts: Iterable[Input]) -> pd.DataFrame:
         if isinstance(texts, str | Mapping | pd.DataFrame) or not isinstance(texts, Iterable):

@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 import torch
 
-from fenlei.classifier.calibration import fit_calibration
+from fenlei.classifier.calibration import fit_decisions
 from fenlei.classifier.classifier import Classifier
 from fenlei.classifier.workers import run_together
 from fenlei.config.sections import Training
 from fenlei.config.settings import Settings
 from fenlei.corpus.table import TAUGHT, Example, count_labels, is_labelled, label_matrix, take, taught_matrix
 from fenlei.errors import FenleiError
-from fenlei.evaluation.decisions import DecisionRule, probabilities, tune_rule
+from fenlei.evaluation.decisions import DecisionRule
 from fenlei.models.registry import find_model
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
@@ -108,9 +108,11 @@ def _fit(
         ) from None
     # From scores in fp32, as prediction's are: there, batch-mates make no visible difference.
     logits, truth = network.logits_of(data.dev), data.dev_targets.astype(bool).toarray()
-    rule = tune_rule(probabilities(logits, data.multi_label), truth, data.multi_label, data.always_labelled)
-    calibration = fit_calibration(logits, truth, data.multi_label)
-    return replace(classifier, rule=calibration.moved(rule), calibration=calibration), trained
+    counts = list(classifier.label_counts.values())
+    rule, calibration = fit_decisions(
+        logits, truth, counts, settings.decisions, data.multi_label, data.always_labelled
+    )
+    return replace(classifier, rule=rule, calibration=calibration), trained
 
 
 def prepare(

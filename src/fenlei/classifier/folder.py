@@ -12,7 +12,9 @@ from fenlei.files import flush_to_disk, read_json
 
 MANIFEST, WEIGHTS, LEXICON, CARD = "classifier.json", "weights.safetensors", "lexicon.json", "README.md"
 GRAPH = "network.onnx"  # in place of the weights, once exported
-_OWN_FILES = {MANIFEST, WEIGHTS, GRAPH, LEXICON, CARD, "tokenizer.json", "encoder.json", "vocabulary.json"}
+PARTNER = "partner"  # a folder with the second classifier of a blend
+_FEATURIZERS_FILES = ("tokenizer.json", "encoder.json", "vocabulary.json", "spelling.json")
+_OWN_FILES = {MANIFEST, WEIGHTS, GRAPH, LEXICON, CARD, PARTNER, *_FEATURIZERS_FILES}
 _CLUTTER = {".DS_Store", "Thumbs.db"}
 
 
@@ -46,6 +48,8 @@ def check_replaceable(folder: Path) -> None:
     names = {path.name for path in folder.iterdir()} - _CLUTTER
     is_model = names >= {MANIFEST, LEXICON}
     foreign = sorted(names - _OWN_FILES if is_model else names)
+    if is_model and PARTNER in names:
+        check_replaceable(folder / PARTNER)
     if is_model and CARD in names:
         # A damaged manifest, or one in format 1, cannot say whether the card was edited.
         with suppress(ValueError, KeyError, TypeError):
@@ -67,7 +71,7 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
-        for path in draft.iterdir():
+        for path in filter(Path.is_file, draft.rglob("*")):
             flush_to_disk(path)
         if target.exists():
             shutil.copymode(target, draft)

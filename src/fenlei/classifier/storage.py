@@ -5,18 +5,20 @@ from pathlib import Path
 
 from fenlei.classifier.calibration import Calibration
 from fenlei.classifier.card import model_card
-from fenlei.classifier.classifier import Classifier, Scorer
+from fenlei.classifier.classifier import Blend, Classifier, Scorer
 from fenlei.classifier.folder import (
     CARD,
     GRAPH,
     LEXICON,
     MANIFEST,
+    PARTNER,
     WEIGHTS,
     checksum,
     replacing_folder,
     whole_copy,
 )
 from fenlei.classifier.graph import Graph
+from fenlei.classifier.versions import FORMAT_VERSION, up_to_date
 from fenlei.config.params import validate
 from fenlei.config.reading import Reading
 from fenlei.config.settings import Settings
@@ -27,41 +29,41 @@ from fenlei.models.registry import find_model
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
 
-FORMAT_VERSION = 2
-_ADDED_IN_FORMAT_2: dict[str, dict[str, str]] = {
-    "calibration": {},
-    "reading": {},
-    "record": {},
-    "checksums": {},
-}
-
 
 def save_classifier(classifier: Classifier, folder: Path) -> None:
+    with replacing_folder(folder) as draft:
+        _write(classifier, draft)
+
+
+def _write(classifier: Classifier, folder: Path) -> None:
     if isinstance(classifier.network, Graph):
         network_file, contents = GRAPH, classifier.network.onnx
     else:
         from fenlei.classifier.weights import weights_of
 
         network_file, contents = WEIGHTS, weights_of(classifier.network)
-    with replacing_folder(folder) as draft:
-        classifier.cleaner.lexicon.save(draft / LEXICON)
-        classifier.featurizer.save(draft)
-        (draft / network_file).write_bytes(contents)
-        (draft / CARD).write_text(model_card(classifier), encoding="utf-8")
-        write_json(
-            draft / MANIFEST,
-            {
-                "format_version": FORMAT_VERSION,
-                "model": classifier.model,
-                "label_counts": classifier.label_counts,
-                "rule": asdict(classifier.rule),
-                "calibration": asdict(classifier.calibration),
-                "reading": classifier.reading.model_dump(exclude_defaults=True),
-                "settings": find_model(classifier.model).own_settings(classifier.settings),
-                "record": classifier.record,
-                "checksums": {name: checksum(draft / name) for name in (network_file, CARD)},
-            },
-        )
+    classifier.cleaner.lexicon.save(folder / LEXICON)
+    classifier.featurizer.save(folder)
+    (folder / network_file).write_bytes(contents)
+    (folder / CARD).write_text(model_card(classifier), encoding="utf-8")
+    if blend := classifier.blend:
+        (folder / PARTNER).mkdir()
+        _write(blend.partner, folder / PARTNER)
+    write_json(
+        folder / MANIFEST,
+        {
+            "format_version": FORMAT_VERSION,
+            "model": classifier.model,
+            "label_counts": classifier.label_counts,
+            "rule": asdict(classifier.rule),
+            "calibration": asdict(classifier.calibration),
+            "blend": blend and {"share": blend.share, "calibration": asdict(blend.calibration)},
+            "reading": classifier.reading.model_dump(exclude_defaults=True),
+            "settings": find_model(classifier.model).own_settings(classifier.settings),
+            "record": classifier.record,
+            "checksums": {name: checksum(folder / name) for name in (network_file, CARD)},
+        },
+    )
 
 
 @naming_extras()
@@ -86,14 +88,7 @@ def load_classifier(folder: str | Path, device: str = "auto") -> Classifier:
 
 
 def _read(folder: Path, device: str) -> Classifier:
-    manifest = read_json(folder / MANIFEST)
-    if manifest["format_version"] > FORMAT_VERSION:
-        raise FenleiError(
-            f"{folder} has format version {manifest['format_version']}, and this fenlei reads up to "
-            f"{FORMAT_VERSION}. Upgrade fenlei"
-        )
-    if manifest["format_version"] == 1:
-        manifest |= _ADDED_IN_FORMAT_2
+    manifest = up_to_date(read_json(folder / MANIFEST), folder)
     path = folder / (GRAPH if GRAPH in manifest["checksums"] else WEIGHTS)
     if manifest["format_version"] > 1 and manifest["checksums"][path.name] != checksum(path):
         raise ValueError(f"{path.name} does not have its checksum")
@@ -113,6 +108,10 @@ def _read(folder: Path, device: str) -> Classifier:
     rule = DecisionRule(**manifest["rule"])
     if rule.thresholds is not None and len(rule.thresholds) != len(label_counts):
         raise ValueError("the thresholds do not match the labels")
+    if blend := manifest["blend"]:
+        blend = Blend(_read(folder / PARTNER, device), blend["share"], Calibration(**blend["calibration"]))
+        if blend.partner.labels != list(label_counts):
+            raise ValueError(f"the classifier in {PARTNER} has other labels")
     return Classifier(
         manifest["model"],
         settings,
@@ -124,4 +123,5 @@ def _read(folder: Path, device: str) -> Classifier:
         Calibration(**manifest["calibration"]),
         Reading.model_validate(manifest["reading"]),
         manifest["record"],
+        blend,
     )

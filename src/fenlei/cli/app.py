@@ -85,7 +85,9 @@ def inspect(file: File, task: Task = None, as_json: AsJson = False, **reading: A
 def train(
     file: File,
     out: Out,
-    model: Annotated[str, Option(help="auto keeps the better of the task's model and the svm.")] = "auto",
+    model: Annotated[
+        str, Option(help="auto blends the task's model with the svm, where that pays.")
+    ] = "auto",
     dev: HeldOut = None,
     test: HeldOut = None,
     epochs: Epochs = None,
@@ -101,7 +103,7 @@ def train(
         classifier = fenlei.train(
             file, out, model=model, dev=dev, test=test, epochs=epochs, task=task, settings=settings, **reading
         )
-    display.show(display.training_summary(classifier.record, classifier.model, out))
+    display.show(display.training_summary(classifier.record, classifier.name, out))
 
 
 @app.command()

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -20,12 +20,14 @@ from fenlei.files import read_text
 SectionT = TypeVar("SectionT", bound=Section)
 Overrides = dict[str, Any]
 
+BLENDED_WITH = "svm"
+
 # The models that a variant can be of, with the sections that they read.
 _VARIANT_SECTIONS = {
-    "pinyin_gan": ("pinyin", "encoder", "sampler", "pinyin_gan", "clean"),
-    "bert": ("encoder", "bert", "clean"),
-    "hman": ("hman", "clean"),
-    "hcnngru": ("hcnngru", "clean"),
+    "pinyin_gan": ("pinyin", "encoder", "sampler", "pinyin_gan", "decisions", "clean"),
+    "bert": ("encoder", "bert", "decisions", "clean"),
+    "hman": ("hman", "decisions", "clean"),
+    "hcnngru": ("hcnngru", "decisions", "clean"),
 }
 _ABLATED = {"ablations": "pinyin_gan", "ablations_hman": "hman", "ablations_hcnngru": "hcnngru"}
 _RUNTIME_KEYS = ("device", "precision", "deterministic", "processes", "compile", "checkpoint_seconds")
@@ -92,14 +94,15 @@ class Run:
     corpus: str
     model: str
     variant: str | None = None
+    blended: bool = False  # with the corpus's svm
 
     @property
     def name(self) -> str:
-        return self.variant or self.model
+        return self.variant or self.model + f"+{BLENDED_WITH}" * self.blended
 
     @property
     def is_main(self) -> bool:
-        return not self.variant and self.model in Runs.model_fields
+        return self.name in Runs.model_fields
 
     @property
     def full(self) -> "Run":
@@ -114,6 +117,7 @@ class Params(Settings):
     split: Split = Split()
     runs: Runs = Runs()
     baselines: Annotated[list[CorpusAndModel], AfterValidator(_distinct)] = Field(default_factory=list)
+    blends: Annotated[list[CorpusAndModel], AfterValidator(_distinct)] = Field(default_factory=list)
     ablations: Ablations = Ablations()
     ablations_hman: Ablations = Ablations()
     ablations_hcnngru: Ablations = Ablations()
@@ -128,10 +132,13 @@ class Params(Settings):
             for corpus in getattr(self, key).corpora
             for variant in getattr(self, key).variants
         ]
-        return main + self.baseline_runs() + variants
+        return main + self.blend_runs() + self.baseline_runs() + variants
+
+    def blend_runs(self) -> list[Run]:
+        return [replace(_run_at(entry), blended=True) for entry in self.blends]
 
     def baseline_runs(self) -> list[Run]:
-        return [Run(*entry.split("/")) for entry in self.baselines]
+        return list(map(_run_at, self.baselines))
 
     def run_named(self, corpus: str, name: str) -> Run:
         return Run(corpus, self._model_of(name), name) if name in self.variants else Run(corpus, name)
@@ -198,6 +205,17 @@ class Params(Settings):
         return self
 
     @model_validator(mode="after")
+    def _blends_have_their_parts(self) -> Self:
+        listed = self.listed_runs()
+        for run in self.blend_runs():
+            if run.model == BLENDED_WITH:
+                raise ValueError(f"blends: {run.corpus}/{run.model} cannot be blended with itself")
+            for model in (run.model, BLENDED_WITH):
+                if Run(run.corpus, model) not in listed:
+                    raise ValueError(f"blends: {run.corpus}/{model} is not listed under runs or baselines")
+        return self
+
+    @model_validator(mode="after")
     def _variants_do_what_they_say(self) -> Self:
         for run in self.listed_runs():
             if not run.variant:
@@ -220,6 +238,11 @@ class Params(Settings):
                 f"statistics.resamples: {rows} runs of a corpus at this confidence need {needed}"
             )
         return self
+
+
+def _run_at(entry: str) -> Run:
+    corpus, model = entry.split("/")
+    return Run(corpus, model)
 
 
 def _require_listed(key: str, names: list[str], list_key: str, listed: list[str]) -> None:

@@ -22,6 +22,8 @@ from fenlei.config.sections import (
     Weight,
 )
 
+_BERT = "google-bert/bert-base-chinese"
+
 
 class Clean(Section):
     strip_html: bool = True
@@ -35,12 +37,16 @@ class Clean(Section):
     stop_words: str | None = None
 
 
+class Decisions(Section):
+    thresholds: Literal["by_rarity", "common", "half"] = "by_rarity"
+
+
 class Pinyin(Section):
     reading: Literal["character", "phrase"] = "character"
 
 
 class Encoder(Section):
-    name: str = "google-bert/bert-base-chinese"
+    name: str = _BERT
     layers: Size = 12
     max_length: Annotated[int, Field(ge=3, strict=True)] = 128
     frozen_layers: Count = 0
@@ -73,14 +79,13 @@ class Sampler(Section):
 class PinyinGan(Training):
     epochs: Size = 3
     clip_norm: Rate = 1.0
-    focal_gamma: Weight = 2.0
-    label_weight_power: Weight = 0.25
-    typo_rate: Share = 0.15
+    typo_rate: Share = 0.05
+    respell: bool = True
     use_pinyin: bool = True
     pinyin_size: Size = 128
     pinyin_width: Annotated[Size, Field(le=8)] = 2
     fusion_learning_rate: Rate = 1e-4
-    pooled_layers: Size = 5
+    pooled_layers: Size = 1
     generators: Count = 5
     generator_share: PositiveShare = 0.25
     mask_rate: PositiveShare = 0.15
@@ -91,15 +96,21 @@ class PinyinGan(Training):
 
 
 class Hman(Embedded):
-    epochs: Size = 8
+    patience: Size = 10
     learning_rate: Rate = 3e-3
     dropout: PartialShare = 0.5
+    label_weight_power: Weight = 0.25
     token_dropout: PartialShare = 0.3
     word2vec_epochs: Count = 3
-    hidden_size: Size = 50
+    word_encoder: str | None = _BERT
+    embedding_rate_share: PositiveShare = 0.2
+    hidden_size: Size = 100
+    residual: bool = True
     local_weight: Share = 0.2
     max_sentences: Size = 40
     max_words: Size = 40
+    sampled_share: PositiveShare = 0.6
+    sampled_sentences: Count = 20
 
 
 class Hcnngru(Embedded):
@@ -128,6 +139,7 @@ class Settings(Section):
     compile: bool = False
     checkpoint_seconds: Weight = 120.0
     clean: Clean = Clean()
+    decisions: Decisions = Decisions()
     pinyin: Pinyin = Pinyin()
     encoder: Encoder = Encoder()
     sampler: Sampler = Sampler()

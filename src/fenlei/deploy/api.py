@@ -76,7 +76,7 @@ def make_app(classifier: Classifier, limits: Limits, page: bool = True) -> FastA
         """It answers at once, however long the queue."""
         return messages.Health(
             status="ok",
-            model=classifier.model,
+            model=classifier.name,
             labels=classifier.labels,
             dialogues=classifier.featurizer.reads_context,
             speakers=classifier.speakers,

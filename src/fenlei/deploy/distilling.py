@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from fenlei.classifier.classifier import Classifier
+from fenlei.classifier.held_out import score_held_out
 from fenlei.classifier.storage import save_classifier
 from fenlei.config.params import Overrides, Split, merge, validate
 from fenlei.config.reading import Reading
@@ -33,7 +34,7 @@ from fenlei.workflows.inputs import open_inputs, open_model
 from fenlei.workflows.inspecting import describe
 from fenlei.workflows.options import Job, nested
 from fenlei.workflows.preparing import clean_and_split, fingerprint, with_parts
-from fenlei.workflows.record import make_record, merit_on_dev
+from fenlei.workflows.record import held_out_fingerprint, make_record
 from fenlei.workflows.workbench import fit_or_resume, workbench
 
 log = logging.getLogger(__name__)
@@ -110,15 +111,27 @@ def distill(
         learned = replace(
             learned, label_counts={label: true_counts.get(label, 0) for label in learned.labels}
         )
-        both = {name: learned, f"teacher ({teacher.model})": teacher}
-        on_dev = {key: merit_on_dev(each, table) for key, each in both.items()}
-        record = make_record(both, on_dev, name, table, read, job.split) | {
+        both = {name: learned, f"teacher ({teacher.name})": teacher}
+        record = _record_of_both(both, table, read, job.split) | {
             "texts_a_second": {key: _rate(each, table) for key, each in both.items()},
-            "teacher": {"model": teacher.model, "same_test": same_test},
+            "teacher": {"model": teacher.name, "same_test": same_test},
         }
         classifier = replace(learned, reading=read.found_reading().lasting(), record=record)
         save_classifier(classifier, out)
     return classifier
+
+
+def _record_of_both(
+    both: dict[str, Classifier], table: pd.DataFrame, read: LabelledFile, split: Split
+) -> dict[str, Any]:
+    """A teacher takes minutes to score, so its own record serves where that is of the same rows."""
+    (name, student), (title, teacher) = both.items()
+    held_out, known = take(table, table["split"] != "train"), teacher.record
+    scores = {name: score_held_out(student, held_out)}
+    if known.get("held_out_fingerprint") != held_out_fingerprint(table) or "export" in known:
+        return make_record(scores | {title: score_held_out(teacher, held_out)}, name, table, read, split)
+    recorded = {key: {title: known[key][teacher.name]} for key in ("dev_micro_f1", "test")}
+    return merge(make_record(scores, name, table, read, split), recorded)
 
 
 def _student_settings(name: str, teacher: Classifier, epochs: int | None) -> Overrides:

@@ -65,8 +65,11 @@ def checked_export(original: Classifier, texts: list[tuple[Input, str]], int8: b
     log.info("checking against the original on %d texts", len(chosen))
     expected = original.score_cleaned(table)
 
+    if blend := original.blend:
+        blend = replace(blend, partner=_converted(blend.partner, "fp32"))
+
     def attempt(precision: str) -> tuple[Classifier[Graph], Any]:
-        converted: Any = replace(original, network=Graph(to_onnx(original, precision)))
+        converted = replace(_converted(original, precision), blend=blend)
         agreement = compare(expected, converted.score_cleaned(table), original.rule)
         record = original.record | {"export": {"precision": precision, **agreement._asdict()}}
         return replace(converted, record=record), agreement
@@ -84,6 +87,10 @@ def checked_export(original: Classifier, texts: list[tuple[Input, str]], int8: b
     if not agreement.is_exact:
         raise FenleiError(f"the export differs from the original, so it was not saved: {agreement}")
     return converted
+
+
+def _converted(classifier: Classifier, precision: str) -> Classifier[Graph]:
+    return replace(classifier, network=Graph(to_onnx(classifier, precision)))
 
 
 def _texts_in(data: Source, classifier: Classifier, reading: Reading) -> list[tuple[Input, str]]:

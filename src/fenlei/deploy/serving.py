@@ -51,7 +51,7 @@ def serve(
     )
     with _listening(host, port) as listener:
         shown = f"[{host}]" if ":" in host else host
-        log.info("serving %s on http://%s:%d", classifier.model, shown, listener.getsockname()[1])
+        log.info("serving %s on http://%s:%d", classifier.name, shown, listener.getsockname()[1])
         _run_until_told(_Server(config), listener)
 
 

@@ -14,6 +14,7 @@ from fenlei.corpus.table import Example, is_labelled, take, unit_numbers
 from fenlei.deploy.lessons import taught
 from fenlei.files import replacing
 from fenlei.models.encoder import BertNetwork
+from fenlei.models.word_vectors import main_directions
 from fenlei.text.tokens import TokenFeaturizer
 from fenlei.training.progress import progress_bar
 
@@ -80,6 +81,6 @@ def token_vectors(classifier: Classifier, size: int) -> dict[str, np.ndarray]:
     vectors = network.bert.embeddings.word_embeddings.weight.detach().cpu().numpy()[rows]
     if size > min(vectors.shape):
         return {}
-    vectors -= vectors.mean(axis=0)
-    directions = np.linalg.eigh(vectors.T @ vectors)[1][:, -size:]
-    return dict(zip((featurizer.vocabulary[row] for row in rows), vectors @ directions, strict=True))
+    return dict(
+        zip((featurizer.vocabulary[row] for row in rows), main_directions(vectors, size), strict=True)
+    )

@@ -3,13 +3,15 @@
 Training depends on this file and not on the metrics, so that a new metric retrains nothing.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, softmax
 
 # Nearest to 0.5 first, which therefore wins a tie.
 _THRESHOLDS = [step / 40 for step in sorted(range(2, 39), key=lambda step: abs(step - 20))]
+_TILTS = [step / 5 for step in range(6)]
 _SMALLEST_PROBABILITY = 1e-7
 
 
@@ -43,6 +45,29 @@ def tune_rule(scores: np.ndarray, truth: np.ndarray, multi_label: bool, at_least
         return DecisionRule()
     rules = (DecisionRule([threshold] * scores.shape[1], at_least_one) for threshold in _THRESHOLDS)
     return max(rules, key=lambda rule: micro_f1(truth, rule.decide(scores)))
+
+
+def lowered_for_rare_labels(
+    rule: DecisionRule, scores: np.ndarray, truth: np.ndarray, counts: Sequence[int]
+) -> DecisionRule:
+    """A label rarer than the average has its threshold's odds multiplied by (count / average) ^ tilt.
+
+    So dev chooses one number, for the best sum of micro and macro F1, and a label needs no dev rows.
+    """
+    rarity = np.log(np.minimum(np.array(counts) / np.mean(counts), 1))
+
+    def merit(tilted: DecisionRule) -> float:
+        given = tilted.decide(scores)
+        return micro_f1(truth, given) + _macro_f1(truth, given)
+
+    odds = logit(np.array(rule.thresholds))
+    return max((replace(rule, thresholds=expit(odds + tilt * rarity).tolist()) for tilt in _TILTS), key=merit)
+
+
+def _macro_f1(truth: np.ndarray, given: np.ndarray) -> float:
+    present = truth.any(axis=0)
+    hits, totals = (truth & given).sum(axis=0), truth.sum(axis=0) + given.sum(axis=0)
+    return float((2 * hits[present] / totals[present]).sum() / max(present.sum(), 1))
 
 
 def micro_f1(truth: np.ndarray, given: np.ndarray) -> float:

@@ -86,6 +86,7 @@ class Outcome:
             "typo_f1": _share(2 * sums["typo_hits"], wanted + sums["typo_given"]),
             "precision": _share(right, offered),
             "recall": _share(right, wanted),
+            "tail_recall": _share((_share(hits, support) * tail).sum(axis=1), tail.sum(axis=1), np.nan),
             "hamming_loss": (wanted + offered - 2 * right) / (rows * len(self.labels)),
             **{f"precision_at_{k}": sums[f"top{k}"] / (rows * k) for k in _RANKS if f"top{k}" in sums},
         }

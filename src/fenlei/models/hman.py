@@ -15,10 +15,11 @@ from fenlei.models.layers import (
     weighted_sum,
 )
 from fenlei.models.word2vec import Word2VecEmbedding
+from fenlei.models.word_vectors import word_vectors
 from fenlei.text.documents import DocumentFeaturizer
-from fenlei.text.nested import PADDING_ID
+from fenlei.text.nested import PADDING_ID, UNKNOWN_ID
 from fenlei.training.devices import Batch
-from fenlei.training.objective import Network, TrainingData
+from fenlei.training.objective import Network, ParameterGroup, TrainingData
 
 
 class Hman(Network):
@@ -28,6 +29,7 @@ class Hman(Network):
         super().__init__()
         self.hyperparameters = own
         self.local_weight = own.local_weight
+        self._own, self._words = own, featurizer.vocabulary
         state_size = 2 * own.hidden_size
         self.embedding = Word2VecEmbedding(len(featurizer.vocabulary), own)
         self.word_gru = Bidirectional(nn.GRU, own.embedding_size, own.hidden_size)
@@ -38,7 +40,20 @@ class Hman(Network):
         self.head = nn.Linear(state_size, label_count)
 
     def initialise(self, data: TrainingData, seed: int) -> None:
-        self.embedding.pretrain(data, seed)
+        if not (encoder := self._own.word_encoder):
+            return self.embedding.pretrain(data, seed)
+        ids = list(range(UNKNOWN_ID + 1, len(self._words)))
+        if ids:
+            size = self.embedding.embedding_dim
+            self.embedding.start_from(ids, word_vectors(encoder, self._words[ids[0] :], size, self.device))
+
+    def own_rates(self) -> tuple[list[nn.Parameter], list[ParameterGroup]]:
+        # At the full rate, rare words soon learn the labels of the few documents that have them.
+        rate, vectors = (
+            self._own.embedding_rate_share * self._own.learning_rate,
+            list(self.embedding.parameters()),
+        )
+        return vectors, [ParameterGroup(vectors, rate)]
 
     def forward(self, batch: Batch) -> Tensor:
         return self.head(
@@ -53,8 +68,9 @@ class Hman(Network):
 
     def _sentence_states(self, batch: Batch) -> Tensor:
         """(documents, sentences, state)"""
-        sentences = encode_nested(batch, self.embedding, self._encode_sentences)
-        return self.sentence_gru(self.dropout(sentences), batch["present"])
+        sentences = self.dropout(encode_nested(batch, self.embedding, self._encode_sentences))
+        states = self.sentence_gru(sentences, batch["present"])
+        return states + sentences if self._own.residual else states
 
     def _encode_sentences(self, words: Tensor, mask: Tensor) -> Tensor:
         return weighted_sum(*self._attend(words, mask))

@@ -22,7 +22,7 @@ class Model:
     network: str  # in fenlei.models
     reader: str  # a featurizer in fenlei.text
     section: str  # the settings that both are given as their own
-    other_sections: tuple[str, ...] = ()  # what else they read, beside `clean`
+    other_sections: tuple[str, ...] = ()  # what else they read, beside `clean` and `decisions`
 
     @property
     def featurizer(self) -> type[Featurizer]:
@@ -43,16 +43,17 @@ class Model:
         return network(settings, self.own(settings), featurizer, label_count)
 
     def own_settings(self, settings: Settings) -> dict[str, Any]:
-        return settings.model_dump(include={"clean", *self.sections})
+        return settings.model_dump(include={"clean", "decisions", *self.sections})
 
 
 _TOKENS = "tokens:TokenFeaturizer"
+_RESPELLED = "respelled:RespellingFeaturizer"
 _DOCUMENTS = "documents:DocumentFeaturizer"
 _SEQUENCES = "sequences:SequenceFeaturizer"
 _TFIDF = "tfidf:TfidfFeaturizer"
 
 MODELS = {
-    "pinyin_gan": Model("pinyin_gan:PinyinBert", _TOKENS, "pinyin_gan", ("pinyin", "encoder", "sampler")),
+    "pinyin_gan": Model("pinyin_gan:PinyinBert", _RESPELLED, "pinyin_gan", ("pinyin", "encoder", "sampler")),
     "hman": Model("hman:Hman", _DOCUMENTS, "hman"),
     "hcnngru": Model("hcnngru:Hcnngru", "dialogues:DialogueFeaturizer", "hcnngru"),
     "bert": Model("bert:Bert", _TOKENS, "bert", ("encoder",)),

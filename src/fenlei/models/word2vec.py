@@ -32,16 +32,16 @@ class Word2VecEmbedding(nn.Embedding):
 
     def pretrain(self, data: TrainingData, seed: int) -> None:
         if data.vectors:
-            self._start_from(list(data.vectors), np.stack(list(data.vectors.values())))
+            self.start_from(list(data.vectors), np.stack(list(data.vectors.values())))
         elif self._settings.word2vec_epochs:
-            self._start_from(*self._word2vec(data.train.ids, seed))
+            self.start_from(*self._word2vec(data.train.ids, seed))
 
-    def _start_from(self, ids: list[int], vectors: np.ndarray) -> None:
+    def start_from(self, ids: list[int], vectors: np.ndarray) -> None:
         # What all vectors share says nothing about a word.
         vectors = vectors - vectors.mean(axis=0)
         vectors *= _SPREAD / (vectors.std() or 1)
         with torch.no_grad():
-            self.weight[ids] = torch.from_numpy(vectors).to(self.weight)
+            self.weight[ids, : vectors.shape[1]] = torch.from_numpy(vectors).to(self.weight)
 
     def _word2vec(self, sequences: Ragged, seed: int) -> tuple[list[int], np.ndarray]:
         from gensim.models import Word2Vec

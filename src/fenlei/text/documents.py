@@ -12,7 +12,7 @@ from fenlei.config.settings import Hman, Settings
 from fenlei.corpus.table import only
 from fenlei.files import read_json, write_json
 from fenlei.text.cleaner import Cleaner
-from fenlei.text.encoding import Encoded, Featurizer, Ragged, segmented
+from fenlei.text.encoding import Arrays, Encoded, Featurizer, Mistype, Ragged, segmented
 from fenlei.text.nested import UNKNOWN_ID, EncodedNested, build_vocabulary, look_up
 
 
@@ -44,7 +44,7 @@ class DocumentFeaturizer(Featurizer):
         for document in self.read(only(table, wanted)):
             members.append(range(len(sentences), len(sentences) + len(document)))
             sentences.extend(look_up(sentence, self._ids) for sentence in document)
-        return EncodedNested(Ragged.of(sentences), Ragged.of(members))
+        return EncodedDocuments(Ragged.of(sentences), Ragged.of(members), self._settings)
 
     @classmethod
     def reads_words(cls, own: Hman) -> bool:
@@ -61,6 +61,25 @@ class DocumentFeaturizer(Featurizer):
             for document in segmented(table, cleaner)
         )
         return np.array([sentence is not None for sentence in beyond], dtype=bool)
+
+
+class EncodedDocuments(EncodedNested):
+    def __init__(self, ids: Ragged, members: Ragged, settings: Hman) -> None:
+        super().__init__(ids, members)
+        self._share, self._most = settings.sampled_share, settings.sampled_sentences
+
+    def training_batch(
+        self, units: np.ndarray, mistype: Mistype | None, random: np.random.Generator
+    ) -> tuple[Arrays, np.ndarray]:
+        """A sample of each document's sentences, in their order. It cannot be learned by heart."""
+        members, present = self.members.padded(units)
+        counts = np.minimum(np.ceil(self._share * present.sum(axis=1, keepdims=True)), self._most or np.inf)
+        # Early sentences are likelier, since they tend to name the subject.
+        lots = random.random(present.shape) * (1 + np.log1p(np.arange(present.shape[1])))
+        drawn = np.where(present, lots, np.inf).argsort(axis=1).argsort(axis=1) < counts
+        places = np.argsort(~drawn, axis=1, kind="stable")[:, : int(counts.max())]
+        members, present = (np.take_along_axis(each, places, axis=1) for each in (members, drawn))
+        return self.laid_out(members, present, mistype), units
 
 
 def _documents(table: pd.DataFrame, settings: Hman, cleaner: Cleaner) -> Iterator[list[list[str]]]:

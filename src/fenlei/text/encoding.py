@@ -61,6 +61,12 @@ class Encoded(ABC):
     def batch(self, units: np.ndarray, mistype: Mistype | None = None) -> tuple[Arrays, np.ndarray]:
         """A network's inputs, and for each of its outputs which of the wanted rows it scores."""
 
+    def training_batch(
+        self, units: np.ndarray, mistype: Mistype | None, random: np.random.Generator
+    ) -> tuple[Arrays, np.ndarray]:
+        """`batch`, with whatever else is left to chance in training."""
+        return self.batch(units, mistype)
+
     def output_count(self, units: np.ndarray) -> int:
         return len(units)
 

@@ -40,8 +40,10 @@ class EncodedNested(Encoded):
         self.lengths = np.zeros(len(members), dtype=np.int64)
 
     def batch(self, units: np.ndarray, mistype: Mistype | None = None) -> tuple[Arrays, np.ndarray]:
+        return self.laid_out(*self.members.padded(units), mistype), units
+
+    def laid_out(self, members: np.ndarray, present: np.ndarray, mistype: Mistype | None) -> Arrays:
         """`blocks` hold the sequences, shortest first. `layout` (units × places) finds each among them."""
-        members, present = self.members.padded(units)
         sequences = members[present]
         lengths = self.ids.lengths(sequences)
         order = np.argsort(lengths, kind="stable")
@@ -53,4 +55,4 @@ class EncodedNested(Encoded):
         layout[present] = np.argsort(order)
         if mistype:
             blocks = [mistype(block) for block in blocks]
-        return {"blocks": blocks, "layout": layout, "present": present}, units
+        return {"blocks": blocks, "layout": layout, "present": present}

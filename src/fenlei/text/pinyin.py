@@ -20,6 +20,11 @@ def syllable_of(character: str) -> str:
     return read_phrases(character)[0] if len(character) == 1 else NO_SYLLABLE
 
 
+def sound_of(character: str) -> str:
+    """Its syllable without the tone, which is all that a pinyin keyboard is told."""
+    return syllable_of(character).rstrip("12345")
+
+
 def read_phrases(text: str) -> list[str]:
     """One syllable for each character, read from its phrase."""
     syllables = lazy_pinyin(text, Style.TONE3, errors=_one_each, neutral_tone_with_five=True)

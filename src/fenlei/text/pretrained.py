@@ -9,9 +9,11 @@ from tokenizers import Tokenizer
 from fenlei.config.settings import Encoder
 from fenlei.errors import FenleiError
 
+_KEY = "encoder.name"  # the setting that a message names
+
 
 @contextmanager
-def opening(name: str) -> Iterator[None]:
+def opening(name: str, key: str = _KEY) -> Iterator[None]:
     from huggingface_hub.utils import logging as hub_logging
     from transformers.utils import logging
 
@@ -24,27 +26,25 @@ def opening(name: str) -> Iterator[None]:
     except Exception as error:  # safetensors and tokenizers raise classes of their own
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
         raise FenleiError(
-            f"encoder.name: could not open {name}: {cause}\n"
+            f"{key}: could not open {name}: {cause}\n"
             "If the model hub is out of reach, set HF_ENDPOINT to a mirror, or name a local folder"
         ) from None
 
 
-def pretrained_tokenizer(name: str) -> Tokenizer:
+def pretrained_tokenizer(name: str, key: str = _KEY) -> Tokenizer:
     from transformers import AutoTokenizer
 
-    with opening(name):
+    with opening(name, key):
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
     # Without its vocabulary file, transformers makes a tokenizer that reads every text as [UNK].
     if not any("\u4e00" <= token <= "\u9fff" for token in tokenizer.get_vocab()):
-        raise FenleiError(
-            f"encoder.name: {name} has no Chinese tokens. Is vocab.txt or tokenizer.json missing?"
-        )
+        raise FenleiError(f"{key}: {name} has no Chinese tokens. Is vocab.txt or tokenizer.json missing?")
     return tokenizer
 
 
-def encoder_size(name: str) -> tuple[int, int]:
+def encoder_size(name: str, key: str = _KEY) -> tuple[int, int]:
     """Its layers, and the most tokens that it reads."""
-    config = _configuration(name)
+    config = _configuration(name, key)
     return config.num_hidden_layers, config.max_position_embeddings
 
 
@@ -60,11 +60,11 @@ def pretrained_architecture(encoder: Encoder) -> dict[str, Any]:
     return config.to_diff_dict() | {"num_hidden_layers": encoder.layers}
 
 
-def _configuration(name: str) -> Any:
+def _configuration(name: str, key: str = _KEY) -> Any:
     from transformers import AutoConfig
 
-    with opening(name):
+    with opening(name, key):
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     if config.model_type != "bert":
-        raise FenleiError(f"encoder.name: {name} is a {config.model_type} model, and BERT is needed")
+        raise FenleiError(f"{key}: {name} is a {config.model_type} model, and BERT is needed")
     return config

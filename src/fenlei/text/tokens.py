@@ -105,12 +105,16 @@ class TokenFeaturizer(Featurizer):
     def syllables_by_id(self) -> np.ndarray:
         return pack([syllable_of(token) for token in self.vocabulary])
 
-    def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
-        rows = only(table, wanted)
+    def read(self, texts: Sequence[str]) -> tuple[list[np.ndarray], list[str]]:
+        return _read(texts, self.tokenizer, self.settings)
+
+    def tokens_of(self, rows: pd.DataFrame) -> tuple[list[np.ndarray], list[str]]:
         if "token_ids" in rows:
-            token_ids, pinyin = rows["token_ids"].tolist(), rows["pinyin"].tolist()
-        else:
-            token_ids, pinyin = _read(rows["text"].tolist(), self.tokenizer, self.settings)
+            return rows["token_ids"].tolist(), rows["pinyin"].tolist()
+        return self.read(rows["text"].tolist())
+
+    def encode(self, table: pd.DataFrame, wanted: np.ndarray) -> Encoded:
+        token_ids, pinyin = self.tokens_of(only(table, wanted))
         # Arrow splits the syllables without making a Python string for each.
         syllables = pc.split_pattern(pa.array(pinyin, pa.large_string()), " ")
         listed = syllables.flatten().dictionary_encode()

@@ -1,15 +1,14 @@
 """Homophone typos, as a pinyin keyboard makes them: the same syllable, in any tone."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 from random import Random
 
-import jieba
 import numpy as np
 
-from fenlei.text.pinyin import NO_SYLLABLE, syllable_of
+from fenlei.text.homophones import characters_by_sound
+from fenlei.text.pinyin import sound_of
 
 _VARIANTS_AN_ENTRY = 16
 
@@ -51,26 +50,6 @@ def _homophone(character: str, random: Random) -> str:
 
 @cache
 def _choices(character: str) -> tuple[list[str], list[int]]:
-    counts = _characters_by_sound().get(_sound(character), {})
+    counts = characters_by_sound().get(sound_of(character), {})
     others = [other for other in counts if other != character]
     return others, list(accumulate(counts[other] for other in others))
-
-
-def _sound(character: str) -> str:
-    return syllable_of(character).rstrip("12345")
-
-
-@cache
-def _characters_by_sound() -> dict[str, dict[str, int]]:
-    """Everyday simplified characters with their counts in jieba's dictionary: keyboards offer common ones."""
-    counts: Counter[str] = Counter()
-    with jieba.Tokenizer().get_dict_file() as dictionary:
-        for line in dictionary:
-            word, count, *_ = line.decode().split()
-            for character in word:
-                counts[character] += int(count)
-    by_sound: dict[str, dict[str, int]] = defaultdict(dict)
-    for character, count in counts.items():
-        if character.encode("gb2312", errors="ignore") and _sound(character) != NO_SYLLABLE:
-            by_sound[_sound(character)][character] = count
-    return by_sound

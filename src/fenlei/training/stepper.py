@@ -79,7 +79,7 @@ class Stepper:
         if not len(own):  # it must still have gradients to add
             own, weight = units[:1], 0.0
         pieces = np.array_split(own, min(self._settings.accumulation, len(own)))
-        batches = [data.train.batch(piece, mistype) for piece in pieces]
+        batches = [data.train.training_batch(piece, mistype, random) for piece in pieces]
 
         wanted = data.train_targets if data.taught is None else data.taught
         total = torch.zeros((), device=device)

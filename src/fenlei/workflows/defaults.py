@@ -22,6 +22,8 @@ _CHARACTERS_A_WORD = 1.6
 _FEW_ROWS = 2000
 # Fewer optimiser steps than these leave a model half trained, however small the file.
 _STEPS_FOR_BERT, _STEPS_FROM_SCRATCH = 120, 400
+# A label that is off in nearly every row is learned far more slowly than a class under softmax.
+_MULTI_LABEL_ENCODER, _MULTI_LABEL_SPEED_UP = {"learning_rate": 3e-4, "thaw_at": 0.0}, 5
 _WORD2VEC_CHARACTERS = 20_000_000
 _LINEAR_WEIGHTS = 100_000_000
 
@@ -38,10 +40,15 @@ def suited_settings(train: pd.DataFrame, names: list[str], chosen: Overrides) ->
             values |= _schedule(train, own, on_bert)
         if on_bert:
             suited["encoder"] = _encoder(train, settings, name)
+            if (train["labels"].dropna().map(len) != 1).any():
+                suited["encoder"] |= _MULTI_LABEL_ENCODER
+                values["learning_rate"] = _MULTI_LABEL_SPEED_UP * own.learning_rate  # type: ignore[attr-defined]
             # The longest batch decides the memory.
             pieces = 2 ** max(0, math.ceil(math.log2(suited["encoder"]["max_length"] / 128)))
             if pieces > 1 and "batch_size" not in chosen.get(model.section, {}):
                 values |= {"batch_size": max(values["batch_size"] // pieces, 1), "accumulation": pieces}
+        if isinstance(own, Hman):
+            values["word_encoder"] = settings.encoder.name
         suited[model.section] = values
     return merge(suited, chosen)
 
@@ -51,7 +58,8 @@ def _encoder(train: pd.DataFrame, settings: Settings, model: str) -> dict[str, A
     turns = 1 + settings.bert_context.turns if model == "bert_context" else 1
     # A token is a character or more. Batches are only as wide as their texts, so room to spare is free.
     length = max(64, _covering(train["text"].str.len() + 2, 0.99, 16) * turns)
-    return {"layers": min(settings.encoder.layers, layers), "max_length": min(length, positions)}
+    layers = min(settings.encoder.layers, layers)
+    return {"layers": layers, "frozen_layers": layers // 2, "max_length": min(length, positions)}
 
 
 def _lengths(train: pd.DataFrame, own: Any) -> dict[str, Any]:
@@ -62,7 +70,7 @@ def _lengths(train: pd.DataFrame, own: Any) -> dict[str, Any]:
             sum(math.ceil((end - start) / longest) for start, end in sentence_spans(text))
             for text in train["text"]
         ]
-        return {"max_sentences": _within(_covering(sentences, 0.95, 10), own.max_sentences, 200)}
+        return {"max_sentences": _within(_covering(sentences, 0.95, 10), own.max_sentences, 120)}
     if isinstance(own, Hcnngru | Flat):
         return {"max_length": _within(_covering(characters, 0.99, 10), own.max_length, 2000)}
     if isinstance(own, Tfidf):  # its own length limit is ample

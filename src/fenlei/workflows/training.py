@@ -6,11 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from fenlei.classifier.blending import blended
 from fenlei.classifier.classifier import Classifier
 from fenlei.classifier.folder import check_replaceable
+from fenlei.classifier.held_out import score_held_out
 from fenlei.classifier.storage import save_classifier
 from fenlei.classifier.workers import joining_launcher
-from fenlei.config.params import merge, validate
+from fenlei.config.params import BLENDED_WITH, merge, validate
 from fenlei.config.reading import Reading
 from fenlei.config.sections import Training
 from fenlei.corpus.reading.labelled import read_labelled
@@ -22,7 +24,7 @@ from fenlei.workflows.defaults import MAIN_MODELS, suited_settings
 from fenlei.workflows.inspecting import describe, task_of
 from fenlei.workflows.options import Job, nested
 from fenlei.workflows.preparing import clean_and_split, make_cleaner, with_parts
-from fenlei.workflows.record import make_record, merit_on_dev
+from fenlei.workflows.record import make_record
 from fenlei.workflows.workbench import fit_or_resume, workbench
 
 log = logging.getLogger(__name__)
@@ -43,8 +45,8 @@ def train(
 ) -> Classifier:
     """Train on a file or a DataFrame, and save the classifier in the folder `out`.
 
-    `auto` trains the task's model and the svm, and keeps the better on dev. `settings` overrides parameters,
-    as in {"encoder.layers": 6}. The result's `record` has the scores.
+    `auto` trains the task's model and the svm, and blends them where that pays on dev. `settings` overrides
+    parameters, as in {"encoder.layers": 6}. The result's `record` has the scores.
     """
     out, chosen = Path(out), nested(settings or {})
     job = validate(Job, chosen)
@@ -56,7 +58,7 @@ def train(
     read = read_labelled(file, validate(Reading, reading))
     log.info("%s", describe(read, task))
     first = MAIN_MODELS[task_of(read, task)] if model == "auto" else model
-    names = list(dict.fromkeys([first, "svm"]))
+    names = list(dict.fromkeys([first, BLENDED_WITH]))
     if epochs is not None and isinstance(find_model(first).own(job), Training):
         chosen = merge(chosen, {find_model(first).section: {"epochs": epochs}})
     cleaner = make_cleaner(job.clean)
@@ -67,9 +69,12 @@ def train(
 
     with workbench(out) as bench:
         trained = {name: fit_or_resume(table, name, job, cleaner.lexicon, bench) for name in names}
-        on_dev = {name: merit_on_dev(each, table) for name, each in trained.items()}
-        kept = max(on_dev, key=on_dev.__getitem__) if model == "auto" else model
-        record = make_record(trained, on_dev, kept, table, read, job.split, task)
-        classifier = replace(trained[kept], reading=read.found_reading().lasting(), record=record)
+        held_out, kept = take(table, table["split"] != "train"), trained[first]
+        scores = {name: score_held_out(each, held_out) for name, each in trained.items()}
+        if model == "auto":
+            kept, scored = blended(kept, trained[BLENDED_WITH], (scores[first], scores[BLENDED_WITH]))
+            scores = {kept.name: scored} | scores
+        record = make_record(scores, kept.name, table, read, job.split, task)
+        classifier = replace(kept, reading=read.found_reading().lasting(), record=record)
         save_classifier(classifier, out)
     return classifier

@@ -108,6 +108,7 @@ def _values_for(data: Path, reading: Reading, told: str | None, chosen: dict[str
             name: {"file": data.resolve().name, **file.found_reading().model_dump(exclude_defaults=True)}
         },
         "baselines": [f"{name}/{model}" for model in _BASELINES[task]],
+        "blends": [f"{name}/{main}"],
         **{key: {"corpora": [], "variants": sample[key]["variants"]} for key in _ABLATIONS.values()},
     }
     values["runs"][main] = [name]

@@ -21,7 +21,7 @@ def preset_values(name: str) -> dict[str, Any]:
         raise FenleiError(f"there is no preset {name!r}: choose from {', '.join(PRESETS)}")
     changes = read_yaml(PRESETS[name], YAML(typ="safe"))
     # These name corpora and variants, so they are checked only once they stand in the user's file.
-    naming = ("corpora", "runs", "baselines", "ablations")
+    naming = ("corpora", "runs", "baselines", "blends", "ablations")
     listed = {key: changes.pop(key) for key in list(changes) if key.startswith(naming)}
     return merge(validate(Params, changes).model_dump(exclude={"variants"}), listed)
 

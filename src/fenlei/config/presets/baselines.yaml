@@ -59,3 +59,8 @@ ablations:
   corpora: []
   variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator]
 encoder: {layers: 6}
+decisions: {thresholds: common}
+# The networks as their papers have them. The `defaults` preset has what fenlei adds.
+pinyin_gan: {respell: false, pooled_layers: 5, focal_gamma: 2.0, label_weight_power: 0.25, typo_rate: 0.15}
+hman: {epochs: 8, patience: 3, hidden_size: 50, label_weight_power: 0.0,
+  word_encoder: null, embedding_rate_share: 1.0, residual: false, sampled_share: 1.0, sampled_sentences: 0}

@@ -33,6 +33,7 @@ ablations:
 ablations_hman: {corpora: [fudan_as_published, companies], variants: [local_weight_0, local_weight_80, local_weight_100]}
 ablations_hcnngru: {corpora: [crosswoz], variants: [no_context, gru_encoder, lstm_encoder, attention_readout]}
 encoder: {layers: 12, max_length: 32, frozen_layers: 7, learning_rate: 3.0e-5}
+decisions: {thresholds: common}
 sampler: {easy_ratio: 0.3, start_extra: 0.2}
 pinyin_gan:
   epochs: 10
@@ -43,8 +44,10 @@ pinyin_gan:
   warmup: 0.1
   clip_norm: 1.0
   dropout: 0.1
+  focal_gamma: 2.0
   label_weight_power: 1.0
   typo_rate: 0.0
+  respell: false
   pinyin_size: 128
   pinyin_width: 2
   pooled_layers: 5
@@ -54,6 +57,7 @@ pinyin_gan:
   fake_labels: all_off
 hman:
   epochs: 20
+  patience: 3
   batch_size: 32
   learning_rate: 1.0e-3
   warmup: 0.0
@@ -66,6 +70,12 @@ hman:
   hidden_size: 50
   local_weight: 0.2
   max_sentences: 200
+  label_weight_power: 0.0
+  word_encoder: null
+  embedding_rate_share: 1.0
+  residual: false
+  sampled_share: 1.0
+  sampled_sentences: 0
 hcnngru:
   epochs: 60
   patience: 60

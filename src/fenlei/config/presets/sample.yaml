@@ -15,6 +15,7 @@ baselines: [
   sample_documents/han,
   sample_dialogues/svm, sample_dialogues/textcnn, sample_dialogues/bert, sample_dialogues/bert_context,
 ]
+blends: [sample_titles/pinyin_gan]
 ablations:
   corpora: [sample_titles]
   variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator]
@@ -25,7 +26,8 @@ encoder: {layers: 2, max_length: 32, learning_rate: 2.0e-4}
 pinyin_gan: {epochs: 3, batch_size: 16, learning_rate: 3.0e-3, generator_share: 0.5}
 bert: {epochs: 3, batch_size: 16, learning_rate: 3.0e-3}
 gudn: {epochs: 3, batch_size: 16, learning_rate: 1.0e-3}
-hman: {epochs: 12, patience: 12, batch_size: 8, learning_rate: 0.01, embedding_size: 64, word2vec_epochs: 30}
+hman: {epochs: 12, patience: 12, batch_size: 8, learning_rate: 0.01, embedding_size: 64, word2vec_epochs: 30,
+  hidden_size: 50}
 hcnngru: {epochs: 15, batch_size: 64, learning_rate: 6.0e-3, embedding_size: 64, word2vec_epochs: 30, filters: 32,
   attention_size: 32, hidden_size: 64}
 xml_cnn: {epochs: 10, patience: 10, batch_size: 16, learning_rate: 5.0e-3, embedding_size: 64, word2vec_epochs: 30,
