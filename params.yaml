@@ -119,7 +119,7 @@ encoder:
   name: google-bert/bert-base-chinese # a hub name or a folder
   layers: 2                       # how many of its layers are kept, from the bottom
   max_length: 32                  # tokens, with [CLS] and [SEP]; a longer text is cut
-  frozen_layers: 0                # bottom layers that never thaw
+  frozen_layers: 0                # bottom layers that never thaw: a number, or half
   train_embeddings: false         # whether the embeddings thaw too
   thaw_at: 0.1                    # share of the steps for which all of BERT is frozen
   learning_rate: 0.0002           # peak rate of the thawed layers

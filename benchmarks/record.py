@@ -7,14 +7,20 @@ With --add, the record keeps its other corpora, so that a long preset can be run
 
 import subprocess
 import sys
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from results_page import PAGE, RECORDS, render
 
-from fenlei.config.layout import scores_folder
-from fenlei.config.params import Params, load_params
+from fenlei.classifier.calibration import Calibration
+from fenlei.classifier.folder import MANIFEST
+from fenlei.config.layout import model_folder, scores_folder
+from fenlei.config.params import Params, Run, load_params
 from fenlei.errors import FenleiError, exit_on_error
+from fenlei.evaluation.details import details_table
+from fenlei.evaluation.scores import RunScores
 from fenlei.files import read_json, write_json
 from fenlei.models.registry import find_model
 
@@ -32,7 +38,22 @@ def collect(params: Params) -> dict[str, Any]:
         "hardware": {name: list(dict.fromkeys(runs)) for name, runs in hardware.items()},
         "corpora": params.model_dump(exclude_defaults=True)["corpora"],
         "settings": params.model_dump(include=sections),
+        "untuned": untuned_metrics(params),
         **{name: read_json(Path(f"metrics/{name}.json")) for name in ("details", "audit")},
+    }
+
+
+def untuned_metrics(params: Params) -> dict[str, dict[str, Any]]:
+    """corpus → multi-label main model → its metrics, had its uncalibrated scores been cut at 0.5"""
+    results: dict[Run, list[RunScores]] = {}
+    for run, seed in product(params.listed_runs(), params.seeds):
+        if run.is_main and (scores := RunScores.load(scores_folder(run, seed))).rule.multi_label:
+            calibration = Calibration(**read_json(model_folder(run, seed) / MANIFEST)["calibration"])
+            rule = calibration.moved(replace(scores.rule, thresholds=[0.5] * len(scores.label_counts)))
+            results.setdefault(run, []).append(replace(scores, rule=rule))
+    return {
+        corpus: {name: row["metrics"] for name, row in rows.items()}
+        for corpus, rows in details_table(results, params.statistics).items()
     }
 
 

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from targets import tail_table, target_table
+
 from fenlei.config.params import Statistics
 from fenlei.files import read_json
 from fenlei.report.audit_tables import audit_tables
@@ -15,18 +17,23 @@ FINDINGS = Path(__file__).parent / "findings.md"
 
 
 def render() -> str:
-    # The baselines first, and then the rest.
-    paths = sorted(RECORDS.glob("*.json"), key=lambda path: (path.stem != "baselines", path.stem))
+    # The defaults and the baselines first, and then the rest.
+    paths = sorted(
+        RECORDS.glob("*.json"),
+        key=lambda path: (path.stem != "defaults", path.stem != "baselines", path.stem),
+    )
     records = {path.stem: read_json(path) for path in paths}
     legends = dict.fromkeys(how_to_read(_statistics(record)) for record in records.values())
     audits = {corpus: audit for record in records.values() for corpus, audit in record["audit"].items()}
-    audits |= records[paths[0].stem]["audit"]
+    audits |= records["baselines"]["audit"]
     blocks = [
         "# Results",
         "`benchmarks/record.py` writes this page from `benchmarks/findings.md` and the records in "
         "`benchmarks/results/`, which also hold every setting and the further metrics. "
         "[The evaluation page](evaluation.md) defines the metrics.",
         *legends,
+        markdown(target_table(records["defaults"])),
+        markdown(tail_table(records["defaults"])),
         FINDINGS.read_text(encoding="utf-8").strip(),
         *(block for name, record in records.items() for block in _section(name, record)),
         *map(markdown, audit_tables(audits)),

@@ -50,7 +50,10 @@ def articles() -> pd.DataFrame:
 
 
 def documents(model: str) -> Setup:
-    return set_up(articles(), model, {"device": "cpu", "hman": {"word2vec_epochs": 0}}, steps=40, warm_up=25)
+    """At the paper's size, and on every sentence, as the peer is."""
+    own = {"word2vec_epochs": 0, "word_encoder": None, "hidden_size": 50, "residual": False}
+    own |= {"sampled_share": 1, "sampled_sentences": 0}
+    return set_up(articles(), model, {"device": "cpu", "hman": own}, steps=40, warm_up=25)
 
 
 def plain_han(bf16: bool) -> Figures:

@@ -10,9 +10,10 @@ from material import FOLDER, corpus
 import fenlei
 
 FORMS = ("original", "exported", "student", "exported student", "svm")
-# As much training as a CPU does in a quarter of an hour.
+# What `fenlei.train` is told, so that a CPU is done within an hour.
 TEACHERS: dict[str, dict[str, Any]] = {
-    "toutiao": {"pinyin_gan.epochs": 1},
+    "toutiao": {"model": "pinyin_gan", "epochs": 1, "settings": {"device": "cpu"}},
+    "divorce": {"settings": {"device": "cpu", "encoder.layers": 6}},
 }
 
 
@@ -31,7 +32,7 @@ def shipped(name: str, form: str) -> Path:
     if form == "svm":
         fenlei.train(labelled(name), folder, model="svm")
     elif form == "original":
-        fenlei.train(labelled(name), folder, model="pinyin_gan", settings=TEACHERS[name] | {"device": "cpu"})
+        fenlei.train(labelled(name), folder, **TEACHERS[name])
     elif form == "student":
         # Other titles from the same site, without their labels. Those that toutiao has too are dropped.
         more = [corpus("tnews")[["text"]]] if name == "toutiao" else []

@@ -174,3 +174,20 @@ def test_the_summary_advises_by_the_figures(rate, same_test, words):
     }
     summary = distilling_summary(record, "textcnn", Path("out"))
     assert (words in summary, "loses 10.0 points" in summary, "Next" in summary) == (True, True, rate > 100)
+
+
+def test_the_teachers_record_serves_only_for_the_rows_that_it_is_of(tmp_path, monkeypatch):
+    scored, score = [], distilling.score_held_out
+    monkeypatch.setattr(
+        distilling, "score_held_out", lambda *given: scored.append(given[0].model) or score(*given)
+    )
+    frame = TOPICS.drop_duplicates("内容")
+    train, test = frame[40:], frame[:40]
+    teacher = fenlei.train(train, tmp_path / "teacher", model="svm", test=test)
+    relabelled = test.assign(类别=np.roll(test["类别"], 1))
+    same, other = (
+        distill(teacher, train, tmp_path / "student", test=each, epochs=1) for each in (test, relabelled)
+    )
+    assert scored == ["textcnn", "textcnn", "svm"]
+    assert same.record["test"]["teacher (svm)"] == teacher.record["test"]["svm"]
+    assert other.record["test"]["teacher (svm)"].items() <= fenlei.evaluate(teacher, relabelled).items()

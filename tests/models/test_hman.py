@@ -126,8 +126,7 @@ def test_training_reads_a_sample_of_each_documents_sentences_in_order(settings, 
     assert encoded.batch(np.arange(3))[0]["present"].sum(axis=1).tolist() == [1, 5, 40]
 
 
-def test_word_vectors_keep_the_angles_between_berts_own_states(settings, tiny_bert, monkeypatch):
-    monkeypatch.setattr("fenlei.models.word_vectors.choose_precision", lambda *_: torch.float32)
+def test_word_vectors_keep_the_angles_between_berts_own_states(settings, tiny_bert):
     own = {"word_encoder": str(tiny_bert), "embedding_size": 40}
     objective, _, featurizer = untrained(texts(), "hman", settings(hman=own))
     bert, tokenizer = BertModel.from_pretrained(tiny_bert), BertTokenizer.from_pretrained(tiny_bert)

@@ -12,10 +12,11 @@ import pandas as pd
 import pytest
 import torch
 from filelock import FileLock
-from support import as_frame, assert_same_weights, command, texts, trained
+from support import as_frame, assert_same_weights, command, texts, trained, untrained
 
 import fenlei
 from fenlei.classifier.fitting import fit
+from fenlei.config.settings import Settings
 from fenlei.corpus.table import Example, make_table
 from fenlei.text.lexicon import Lexicon
 from fenlei.workflows.defaults import suited_settings
@@ -209,7 +210,25 @@ def test_length_limits_follow_the_data_and_the_users_word_wins(tiny_bert):
         table = make_table(Example(str(row), text, ("甲",)) for row in range(10))
         return suited_settings(table, [model], {"encoder": {"name": str(tiny_bert)}} | chosen)
 
-    assert suited("好" * 300, "bert")["encoder"] == {"name": str(tiny_bert), "layers": 3, "max_length": 64}
+    encoder = {"name": str(tiny_bert), "layers": 3, "frozen_layers": "half", "max_length": 64}
+    assert suited("好" * 300, "bert")["encoder"] == encoder
+    assert suited("好", "hman")["hman"]["word_encoder"] == str(tiny_bert)
+    assert suited("好", "hman", hman={"word_encoder": None})["hman"]["word_encoder"] is None
     assert suited("好" * 295, "hcnngru")["hcnngru"]["max_length"] == 300
     assert suited("很好。" * 75, "hman")["hman"]["max_sentences"] == 80
     assert suited("很好。" * 75, "hman", hman={"max_sentences": 5})["hman"]["max_sentences"] == 5
+
+
+def test_bert_learns_several_labels_at_higher_rates_with_its_lower_half_frozen(tiny_bert):
+    def rates(multi_label):
+        table = texts(multi_label=multi_label)
+        settings = Settings(**suited_settings(table, ["bert"], {"encoder": {"name": str(tiny_bert)}}))
+        objective = untrained(table, "bert", settings)[0]
+        found = {
+            each: group.learning_rate for group in objective.parameter_groups() for each in group.parameters
+        }
+        layers = [*objective.network.bert.encoder.layer, objective.network.head]
+        return [found.get(next(layer.parameters())) for layer in layers]
+
+    assert rates(multi_label=False) == [None, 1e-4, 1e-4, 1e-3]
+    assert rates(multi_label=True) == [None, 3e-4, 3e-4, 5e-3]

@@ -49,14 +49,18 @@ class Encoder(Section):
     name: str = _BERT
     layers: Size = 12
     max_length: Annotated[int, Field(ge=3, strict=True)] = 128
-    frozen_layers: Count = 0
+    frozen_layers: Count | Literal["half"] = 0
     train_embeddings: bool = False
     thaw_at: PartialShare = 0.1
     learning_rate: Rate = 1e-4
 
+    @property
+    def frozen_count(self) -> int:
+        return self.layers // 2 if self.frozen_layers == "half" else self.frozen_layers
+
     @model_validator(mode="after")
     def _freezes_only_what_exists(self) -> Self:
-        if self.frozen_layers > self.layers:
+        if self.frozen_count > self.layers:
             raise ValueError("encoder.frozen_layers is more than encoder.layers")
         return self
 

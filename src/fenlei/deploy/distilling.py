@@ -45,11 +45,11 @@ _CHARACTERS = _COMMON | {"unit": "character", "batch_size": 128, "dropout": 0.2,
 _STUDENTS: dict[str, dict[str, Any]] = {
     "textcnn": _CHARACTERS | {"filters": 256, "filter_widths": [1, 2, 3], "learning_rate": 3e-3},
     "textrnn": _CHARACTERS,
-    "hman": _COMMON,
+    "hman": _COMMON | {"word_encoder": None},
     "hcnngru": _COMMON,
     "bert": _COMMON,
 }
-_BERT_STUDENT_LAYERS = 2
+_BERT_STUDENT = {"layers": 2, "frozen_layers": 0}
 _ENOUGH_ROWS, _MOST_COPIES = 45_000, 20
 _TIMED_ROWS = 256
 
@@ -143,7 +143,7 @@ def _student_settings(name: str, teacher: Classifier, epochs: int | None) -> Ove
         name: _STUDENTS[name] | ({} if epochs is None else {"epochs": epochs}),
     }
     if name == "bert":
-        settings["encoder"] = {"name": teacher.settings.encoder.name, "layers": _BERT_STUDENT_LAYERS}
+        settings["encoder"] = {"name": teacher.settings.encoder.name, **_BERT_STUDENT}
     return settings
 
 

@@ -12,7 +12,7 @@ from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
 from fenlei.models.dropout import Dropout
 from fenlei.models.layers import narrowed
-from fenlei.text.pretrained import opening
+from fenlei.text.pretrained import ENCODER_KEY, opening
 from fenlei.text.tokens import TokenFeaturizer
 from fenlei.training.objective import Network, ParameterGroup, TrainingData
 
@@ -37,6 +37,18 @@ def _attend(
 
 
 AttentionInterface.register("fenlei", _attend)
+
+
+def pretrained_bert(name: str, layers: int, key: str = ENCODER_KEY) -> BertForMaskedLM:
+    with opening(name, key):
+        loaded: Any = BertForMaskedLM.from_pretrained(
+            name, num_hidden_layers=layers, output_loading_info=True
+        )
+    model, report = loaded
+    # A missing masked-language head only leaves the GAN's generators to start at random.
+    if missing := sorted(each for each in report["missing_keys"] if each.startswith("bert.")):
+        raise FenleiError(f"{key}: {name} lacks weights, such as {missing[0]}")
+    return model
 
 
 class Layers(nn.Module):
@@ -69,20 +81,11 @@ class BertNetwork(Network):
         self.bert.load_state_dict(self.pretrained().bert.state_dict())
 
     def pretrained(self) -> BertForMaskedLM:
-        encoder = self.settings.encoder
-        with opening(encoder.name):
-            loaded: Any = BertForMaskedLM.from_pretrained(
-                encoder.name, num_hidden_layers=encoder.layers, output_loading_info=True
-            )
-        model, report = loaded
-        # A missing masked-language head only leaves the GAN's generators to start at random.
-        if missing := sorted(key for key in report["missing_keys"] if key.startswith("bert.")):
-            raise FenleiError(f"encoder.name: {encoder.name} lacks weights, such as {missing[0]}")
-        return model
+        return pretrained_bert(self.settings.encoder.name, self.settings.encoder.layers)
 
     def own_rates(self) -> tuple[list[nn.Parameter], list[ParameterGroup]]:
         encoder = self.settings.encoder
-        thawing = list(self.bert.encoder.layer[encoder.frozen_layers :].parameters())
+        thawing = list(self.bert.encoder.layer[encoder.frozen_count :].parameters())
         if encoder.train_embeddings:
             thawing += self.bert.embeddings.parameters()
         return list(self.bert.parameters()), [

@@ -18,7 +18,7 @@ from fenlei.models.word2vec import Word2VecEmbedding
 from fenlei.models.word_vectors import word_vectors
 from fenlei.text.documents import DocumentFeaturizer
 from fenlei.text.nested import PADDING_ID, UNKNOWN_ID
-from fenlei.training.devices import Batch
+from fenlei.training.devices import Batch, choose_precision
 from fenlei.training.objective import Network, ParameterGroup, TrainingData
 
 
@@ -29,7 +29,7 @@ class Hman(Network):
         super().__init__()
         self.hyperparameters = own
         self.local_weight = own.local_weight
-        self._own, self._words = own, featurizer.vocabulary
+        self._own, self._vocabulary, self._precision = own, featurizer.vocabulary, settings.precision
         state_size = 2 * own.hidden_size
         self.embedding = Word2VecEmbedding(len(featurizer.vocabulary), own)
         self.word_gru = Bidirectional(nn.GRU, own.embedding_size, own.hidden_size)
@@ -41,18 +41,16 @@ class Hman(Network):
 
     def initialise(self, data: TrainingData, seed: int) -> None:
         if not (encoder := self._own.word_encoder):
-            return self.embedding.pretrain(data, seed)
-        ids = list(range(UNKNOWN_ID + 1, len(self._words)))
-        if ids:
-            size = self.embedding.embedding_dim
-            self.embedding.start_from(ids, word_vectors(encoder, self._words[ids[0] :], size, self.device))
+            self.embedding.pretrain(data, seed)
+        elif words := self._vocabulary[UNKNOWN_ID + 1 :]:
+            precision = choose_precision(self._precision, self.device)
+            vectors = word_vectors(encoder, words, self.embedding.embedding_dim, self.device, precision)
+            self.embedding.start_from(list(range(UNKNOWN_ID + 1, len(self._vocabulary))), vectors)
 
     def own_rates(self) -> tuple[list[nn.Parameter], list[ParameterGroup]]:
         # At the full rate, rare words soon learn the labels of the few documents that have them.
-        rate, vectors = (
-            self._own.embedding_rate_share * self._own.learning_rate,
-            list(self.embedding.parameters()),
-        )
+        rate = self._own.embedding_rate_share * self._own.learning_rate
+        vectors = list(self.embedding.parameters())
         return vectors, [ParameterGroup(vectors, rate)]
 
     def forward(self, batch: Batch) -> Tensor:

@@ -7,8 +7,7 @@ import numpy as np
 import torch
 
 from fenlei.models.layers import masked_mean
-from fenlei.text.pretrained import encoder_size, opening, pretrained_tokenizer
-from fenlei.training.devices import choose_precision
+from fenlei.text.pretrained import encoder_size, pretrained_tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -19,19 +18,19 @@ _MOST_TOKENS, _WORDS_A_BATCH = 8, 256
 
 
 @torch.no_grad()
-def word_vectors(encoder: str, words: Sequence[str], size: int, device: torch.device) -> np.ndarray:
+def word_vectors(
+    encoder: str, words: Sequence[str], size: int, device: torch.device, precision: torch.dtype
+) -> np.ndarray:
     """Words × `size` at most, along the main directions of the words' states."""
-    from transformers import BertModel
+    from fenlei.models.encoder import pretrained_bert  # prediction is spared transformers
 
     log.info("reading %d words with %s", len(words), encoder)
     tokenizer, layers = pretrained_tokenizer(encoder, _KEY), min(_LAYERS, encoder_size(encoder, _KEY)[0])
-    with opening(encoder, _KEY):
-        bert: torch.nn.Module = BertModel.from_pretrained(encoder, num_hidden_layers=layers)
+    bert: torch.nn.Module = pretrained_bert(encoder, layers, _KEY).bert
     bert.to(device).eval()
     tokenizer.enable_padding()
     tokenizer.enable_truncation(_MOST_TOKENS)
-    order, precision = np.argsort(list(map(len, words)), kind="stable"), choose_precision("auto", device)
-    pooled = []
+    order, pooled = np.argsort(list(map(len, words)), kind="stable"), []
     for start in range(0, len(words), _WORDS_A_BATCH):
         batch = tokenizer.encode_batch([words[place] for place in order[start : start + _WORDS_A_BATCH]])
         ids, mask, special = (

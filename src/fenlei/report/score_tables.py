@@ -61,7 +61,10 @@ def detail_table(corpus: str, rows: Rows) -> Table:
         [
             [
                 name,
-                *(_score(row["metrics"][metric], 2 if metric == "hamming_loss" else 1) for metric in metrics),
+                *(
+                    with_interval(row["metrics"][metric], 2 if metric == "hamming_loss" else 1)
+                    for metric in metrics
+                ),
                 percent(row["dev_micro_f1"]),
                 "; ".join(dict.fromkeys(map(_settings, row["chosen"]))),
             ]
@@ -112,7 +115,7 @@ def _comparison(
     cells = [
         [
             name,
-            *(_score(row["metrics"][metric]) for metric in metrics),
+            *(with_interval(row["metrics"][metric]) for metric in metrics),
             *(cell for main in mains for cell in _test(row["against"].get(main), statistics)),
             *([figures.get(name, "")] if papers else []),
         ]
@@ -143,7 +146,7 @@ def _conditions(rows: Rows, audit: dict[str, Any]) -> str:
     return note
 
 
-def _score(score: dict[str, float | None], decimals: int = 1) -> str:
+def with_interval(score: dict[str, float | None], decimals: int = 1) -> str:
     if score["mean"] is None:
         return "–"
     mean, spread, low, high = (percent(score[key], decimals) for key in ("mean", "spread", "low", "high"))

@@ -9,11 +9,11 @@ from tokenizers import Tokenizer
 from fenlei.config.settings import Encoder
 from fenlei.errors import FenleiError
 
-_KEY = "encoder.name"  # the setting that a message names
+ENCODER_KEY = "encoder.name"  # the setting that a message names
 
 
 @contextmanager
-def opening(name: str, key: str = _KEY) -> Iterator[None]:
+def opening(name: str, key: str = ENCODER_KEY) -> Iterator[None]:
     from huggingface_hub.utils import logging as hub_logging
     from transformers.utils import logging
 
@@ -31,7 +31,7 @@ def opening(name: str, key: str = _KEY) -> Iterator[None]:
         ) from None
 
 
-def pretrained_tokenizer(name: str, key: str = _KEY) -> Tokenizer:
+def pretrained_tokenizer(name: str, key: str = ENCODER_KEY) -> Tokenizer:
     from transformers import AutoTokenizer
 
     with opening(name, key):
@@ -42,7 +42,7 @@ def pretrained_tokenizer(name: str, key: str = _KEY) -> Tokenizer:
     return tokenizer
 
 
-def encoder_size(name: str, key: str = _KEY) -> tuple[int, int]:
+def encoder_size(name: str, key: str = ENCODER_KEY) -> tuple[int, int]:
     """Its layers, and the most tokens that it reads."""
     config = _configuration(name, key)
     return config.num_hidden_layers, config.max_position_embeddings
@@ -60,7 +60,7 @@ def pretrained_architecture(encoder: Encoder) -> dict[str, Any]:
     return config.to_diff_dict() | {"num_hidden_layers": encoder.layers}
 
 
-def _configuration(name: str, key: str = _KEY) -> Any:
+def _configuration(name: str, key: str = ENCODER_KEY) -> Any:
     from transformers import AutoConfig
 
     with opening(name, key):

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from fenlei.config.params import override
 from fenlei.config.settings import Settings
@@ -24,7 +24,7 @@ from fenlei.text.pretrained import pretrained_architecture, pretrained_tokenizer
 
 # The tokenizer reads a whole text before it truncates, so long texts are cut first, with room to spare.
 _CHARACTERS_A_TOKEN = 16
-_TEXTS_A_CALL = 16_384
+_FEW_TEXTS, _TEXTS_A_CALL = 4, 16_384
 _PIECE = re.compile("[\u4e00-\u9fff]|[^\u4e00-\u9fff]+")
 
 
@@ -43,12 +43,13 @@ def _read(
     most, by_phrase = settings.encoder.max_length - 2, settings.pinyin.reading == "phrase"
     first, last = tokenizer.encode("").ids
     # Each distinct piece is tokenised once, which is several times quicker than each text.
-    divide = _PIECE.findall if _stops_at_characters(tokenizer) and not by_phrase else lambda text: [text]
+    in_pieces = len(texts) > _FEW_TEXTS and not by_phrase and _stops_at_characters(tokenizer)
+    divide = _PIECE.findall if in_pieces else lambda text: [text]
     heads = (divide(text[: settings.encoder.max_length * _CHARACTERS_A_TOKEN])[: 2 * most] for text in texts)
     token_ids, pinyin = [], []
     while chunk := list(islice(heads, _TEXTS_A_CALL)):
         pieces = list(set(chain.from_iterable(chunk)))
-        encodings = dict(zip(pieces, tokenizer.encode_batch(pieces, add_special_tokens=False), strict=True))
+        encodings = dict(zip(pieces, _encodings(pieces, tokenizer), strict=True))
         ids = {piece: encoding.ids for piece, encoding in encodings.items()}
         sounds = {
             piece: _syllables(piece, encoding.offsets, by_phrase) for piece, encoding in encodings.items()
@@ -59,6 +60,13 @@ def _read(
             token_ids.append(np.array([first, *tokens, last], dtype=np.int32))
             pinyin.append(" ".join([NO_SYLLABLE, *syllables, NO_SYLLABLE]))
     return token_ids, pinyin
+
+
+def _encodings(pieces: list[str], tokenizer: Tokenizer) -> list[Encoding]:
+    if len(pieces) > _FEW_TEXTS:
+        return tokenizer.encode_batch(pieces, add_special_tokens=False)
+    # Waking the tokenizer's threads would take longer than the work.
+    return [tokenizer.encode(piece, add_special_tokens=False) for piece in pieces]
 
 
 def _stops_at_characters(tokenizer: Tokenizer) -> bool:

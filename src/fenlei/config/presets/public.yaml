@@ -10,5 +10,5 @@ runs:
 ablations:
   corpora: []
   variants: [no_pinyin, one_generator, random_sampling, no_pinyin_one_generator]
-encoder: {layers: 6, frozen_layers: 3}
+encoder: {layers: 6, frozen_layers: half}
 pinyin_gan: {epochs: 2}

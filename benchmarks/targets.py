@@ -1,0 +1,65 @@
+"""The table of what `fenlei train` gives by default, against the scores that it is meant to beat."""
+
+from typing import Any, NamedTuple
+
+from fenlei.config.params import BLENDED_WITH
+from fenlei.report.formats import Table
+from fenlei.report.score_tables import with_interval
+
+
+class Target(NamedTuple):
+    corpus: str
+    metric: str
+    to_beat: str
+    goal: float
+
+
+TARGETS = [
+    Target("divorce", "micro_f1", "ERNIE Large 91.14", 91.2),
+    Target("divorce", "macro_f1", "ERNIE Large 81.68", 82),
+    Target("toutiao", "micro_f1", "", 86),
+    Target("fudan_as_published", "micro_f1", "HMAN 95.43", 96.5),
+    Target("fudan", "micro_f1", "", 94),
+    Target("companies", "micro_f1", "", 90.5),
+    Target("companies_level2", "micro_f1", "", 76),
+    Target("crosswoz", "micro_f1", "", 95),
+]
+
+
+def target_table(record: dict[str, Any]) -> Table:
+    rows = []
+    for corpus, metric, to_beat, goal in TARGETS:
+        if not (runs := record["details"].get(corpus)):
+            rows.append([corpus, metric, "not measured", "", "", to_beat, f"{goal:g}", ""])
+            continue
+        main = next(iter(runs))
+        scores = [runs[name]["metrics"][metric] for name in (f"{main}+{BLENDED_WITH}", main, BLENDED_WITH)]
+        met = "yes" if 100 * scores[0]["mean"] >= goal else "no"
+        rows.append([corpus, metric, *map(with_interval, scores), to_beat, f"{goal:g}", met])
+    return Table(
+        "The defaults against their goals",
+        "The default is the network, the svm or their blend, as dev chose. "
+        "HMAN's published score is from another split.",
+        ["corpus", "metric", "default", "the network alone", "svm", "published", "goal", "met"],
+        rows,
+    )
+
+
+def tail_table(record: dict[str, Any]) -> Table:
+    metrics = ["tail_recall", "tail_f1", "micro_f1"]
+    rows = [
+        [corpus, name, thresholds, *(with_interval(scores[metric]) for metric in metrics)]
+        for corpus, runs in record["untuned"].items()
+        for name, untuned in runs.items()
+        for thresholds, scores in (
+            ("0.5", untuned),
+            ("by_rarity", record["details"][corpus][name]["metrics"]),
+        )
+    ]
+    return Table(
+        "Rare labels",
+        "One trained network with plain cross-entropy, under two rules. "
+        "The goal is 15 points more tail recall, with no less tail F1.",
+        ["corpus", "model", "thresholds", *metrics],
+        rows,
+    )
