@@ -28,25 +28,17 @@ def folder(tmp_path):
     return shutil.copytree(STORED / "format2" / "pinyin_gan", tmp_path / "model")
 
 
-@pytest.mark.parametrize("model", ["pinyin_gan", "hcnngru", "svm"])
-def test_a_classifier_in_format_2_still_gives_its_predictions(model):
-    expected = read_json(STORED / "format2" / "predictions.json")
-    classifier = fenlei.load(STORED / "format2" / model, device="cpu")
+@pytest.mark.parametrize(
+    ("version", "model"), [(2, "pinyin_gan"), (2, "hcnngru"), (2, "svm"), (3, "pinyin_gan"), (3, "blend")]
+)
+def test_a_stored_classifier_still_gives_its_predictions(version, model):
+    expected = read_json(STORED / f"format{version}" / "predictions.json")
+    classifier = fenlei.load(STORED / f"format{version}" / model, device="cpu")
     assert classifier.predict(expected["texts"]) == expected[model]["labels"]
     np.testing.assert_allclose(
         classifier.predict_proba(expected["texts"]), expected[model]["scores"], atol=1e-4
     )
     assert classifier.reading.text == ["内容"]
-
-
-@pytest.mark.parametrize("name", ["pinyin_gan", "blend"])
-def test_a_classifier_in_format_3_still_gives_its_predictions(name):
-    expected = read_json(STORED / "format3" / "predictions.json")
-    classifier = fenlei.load(STORED / "format3" / name, device="cpu")
-    assert classifier.predict(expected["texts"]) == expected[name]["labels"]
-    np.testing.assert_allclose(
-        classifier.predict_proba(expected["texts"]), expected[name]["scores"], atol=1e-4
-    )
 
 
 def test_a_model_replaces_a_model_whole(folder, other):

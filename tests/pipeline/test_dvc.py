@@ -225,7 +225,7 @@ def test_an_unknown_key_stops_the_first_stage(tmp_path):
 
 def test_a_misspelt_baseline_stops_the_first_stage(tmp_path):
     path = copy_project(tmp_path) / "params.yaml"
-    path.write_bytes(path.read_bytes().replace(b"sample_titles/svm", b"sample_titles/svmm"))
+    path.write_bytes(path.read_bytes().replace(b"sample_documents/svm", b"sample_documents/svmm"))
     output = run(tmp_path, "dvc repro", succeeds=False)
     assert "baselines: there is no model 'svmm'" in output
     assert len(stages_run(output)) == 1

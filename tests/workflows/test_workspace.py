@@ -55,7 +55,11 @@ def test_a_workspace_gives_the_tables_for_a_users_file(installed, tiny_bert, tmp
     assert run(work, "git", "ls-files", "data").split() == ["data/.gitignore", "data/own.dvc"]
 
     run(work, *dvc, "repro", site=installed)
-    assert list(read_json(work / "metrics" / "summary.json")["客服_记录"]) == ["hcnngru", "svm"]
+    assert list(read_json(work / "metrics" / "summary.json")["客服_记录"]) == [
+        "hcnngru",
+        "hcnngru+svm",
+        "svm",
+    ]
     assert (work / "reports" / "report.html").is_file()
     assert fenlei.load(work / "models" / "客服_记录" / "svm" / "seed0").reading.text == ["原话"]
     assert "up to date" in run(work, *dvc, "status")
