@@ -59,7 +59,7 @@ def tail_table(record: dict[str, Any]) -> Table:
     return Table(
         "Rare labels",
         "One trained network with plain cross-entropy, under two rules. "
-        "The goal is 15 points more tail recall, with no less tail F1.",
+        "The goal on divorce is 15 points more tail recall, with no less tail F1.",
         ["corpus", "model", "thresholds", *metrics],
         rows,
     )
