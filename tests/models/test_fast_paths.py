@@ -156,6 +156,7 @@ def test_dropout_drops_its_share_everywhere_and_scales_the_rest(rate):
     )
 )
 def test_tokens_by_the_piece_are_the_tokenizers_own(tokenizer, settings, texts):
+    texts = texts * 5  # a few texts are tokenised whole
     found = pinyinize(texts, tokenizer, settings(encoder={"max_length": 8}))
     tokenizer.enable_truncation(8)
     assert [ids.tolist() for ids in found["token_ids"]] == [tokenizer.encode(text).ids for text in texts]

@@ -25,7 +25,10 @@ def tokenizer(tiny_bert):
 
 
 def aligned(text, tokenizer, settings):
-    row = pinyinize([text], tokenizer, settings).iloc[0]
+    """A text alone is tokenised whole, and one among many piece by piece."""
+    row, among_many = (pinyinize([text] * count, tokenizer, settings).iloc[0] for count in (1, 10))
+    assert among_many["token_ids"].tolist() == row["token_ids"].tolist()
+    assert among_many["pinyin"] == row["pinyin"]
     return list(zip(map(tokenizer.id_to_token, row["token_ids"]), row["pinyin"].split(" "), strict=True))
 
 
