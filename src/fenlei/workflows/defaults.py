@@ -58,8 +58,11 @@ def _encoder(train: pd.DataFrame, settings: Settings, model: str) -> dict[str, A
     turns = 1 + settings.bert_context.turns if model == "bert_context" else 1
     # A token is a character or more. Batches are only as wide as their texts, so room to spare is free.
     length = max(64, _covering(train["text"].str.len() + 2, 0.99, 16) * turns)
-    layers = min(settings.encoder.layers, layers)
-    return {"layers": layers, "frozen_layers": "half", "max_length": min(length, positions)}
+    return {
+        "layers": min(settings.encoder.layers, layers),
+        "frozen_layers": "half",
+        "max_length": min(length, positions),
+    }
 
 
 def _lengths(train: pd.DataFrame, own: Any) -> dict[str, Any]:
