@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from support import dialogues, first_batch, texts, untrained
 from torch import nn
 
+from fenlei.models.dense import Dense
 from fenlei.models.dropout import Dropout
 from fenlei.models.layers import Bidirectional
 from fenlei.text.encoding import Ragged
@@ -165,3 +166,21 @@ def test_tokens_by_the_piece_are_the_tokenizers_own(tokenizer, settings, texts):
 @pytest.fixture(scope="module")
 def tokenizer(tiny_bert):
     return pretrained_tokenizer(str(tiny_bert))
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 24), (3, 7, 24)])
+def test_dense_predicts_through_onednn_what_numpy_computes(shape):
+    plain, vectors = nn.Linear(24, 10), torch.randn(shape[::-1]).permute(2, 1, 0)
+    weight, bias = (each.detach().numpy().astype(float) for each in (plain.weight, plain.bias))
+    with torch.inference_mode(), torch.profiler.profile() as profile:
+        found = Dense.sharing(plain)(vectors)
+    np.testing.assert_allclose(found.numpy(), vectors.numpy() @ weight.T + bias, atol=1e-5)
+    used = any(event.key == "aten::mkldnn_linear" for event in profile.key_averages())
+    assert used == torch.backends.mkl.is_available()
+
+
+def test_dense_trains_the_layer_that_it_replaces_and_draws_no_random_numbers():
+    plain, before = nn.Linear(4, 2), torch.get_rng_state()
+    Dense.sharing(plain)(torch.ones(3, 4)).sum().backward()
+    assert plain.weight.grad.tolist() == [[3.0] * 4] * 2
+    assert torch.equal(torch.get_rng_state(), before)

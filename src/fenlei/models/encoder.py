@@ -10,6 +10,7 @@ from transformers import AttentionInterface, BertConfig, BertForMaskedLM, BertMo
 
 from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
+from fenlei.models.dense import Dense
 from fenlei.models.dropout import Dropout
 from fenlei.models.layers import narrowed
 from fenlei.text.pretrained import ENCODER_KEY, opening
@@ -74,8 +75,11 @@ class BertNetwork(Network):
         self.bert = BertModel(config, add_pooling_layer=False)
         self.bert.encoder = Layers(self.bert.encoder.layer)  # type: ignore[assignment]
         for module in list(self.bert.modules()):
-            if isinstance(dropout := getattr(module, "dropout", None), nn.Dropout):
-                module.dropout = Dropout(dropout.p)
+            for name, part in list(module.named_children()):
+                if isinstance(part, nn.Dropout):
+                    setattr(module, name, Dropout(part.p))
+                elif isinstance(part, nn.Linear):
+                    setattr(module, name, Dense.sharing(part))
 
     def initialise(self, data: TrainingData, seed: int) -> None:
         self.bert.load_state_dict(self.pretrained().bert.state_dict())
