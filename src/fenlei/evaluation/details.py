@@ -24,10 +24,6 @@ def _corpus_details(runs: Results, statistics: Statistics) -> dict[str, dict[str
     measured = {run: pd.DataFrame([each.metrics() for each in seeds]) for run, seeds in outcomes.items()}
     resampled = resample(outcomes, statistics.resamples)
 
-    def with_interval(values: pd.Series) -> dict[str, float | None]:
-        low, high = interval(values, statistics.confidence)
-        return {"low": _rounded(low), "high": _rounded(high)}
-
     details: dict[Run, dict[str, Any]] = {
         run: {
             "model": run.model,
@@ -39,8 +35,7 @@ def _corpus_details(runs: Results, statistics: Statistics) -> dict[str, dict[str
             "chosen": [each.chosen for each in seeds if each.chosen],
             "dev_micro_f1": _rounded(fmean(Outcome(each, "dev").metrics()["micro_f1"] for each in seeds)),
             "metrics": {
-                metric: {"mean": _rounded(values.mean()), "spread": _rounded(values.std())}
-                | with_interval(resampled[run][metric])
+                metric: summary(values, resampled[run][metric], statistics)
                 for metric, values in measured[run].items()
             },
             "against": {},
@@ -54,11 +49,20 @@ def _corpus_details(runs: Results, statistics: Statistics) -> dict[str, dict[str
             for run, each, p, corrected in zip(table, differences, p_values, holm(p_values), strict=True):
                 details[run]["against"].setdefault(main.name, {})[metric] = {
                     "difference": _rounded(measured[run][metric].mean() - measured[main][metric].mean()),
-                    **with_interval(each),
+                    **_bounds(each, statistics),
                     "p": _rounded(p),
                     "p_holm": _rounded(corrected),
                 }
     return {run.name: fields for run, fields in details.items()}
+
+
+def summary(seeds: pd.Series, resampled: pd.Series, statistics: Statistics) -> dict[str, float | None]:
+    return {"mean": _rounded(seeds.mean()), "spread": _rounded(seeds.std())} | _bounds(resampled, statistics)
+
+
+def _bounds(resampled: pd.Series, statistics: Statistics) -> dict[str, float | None]:
+    low, high = interval(resampled, statistics.confidence)
+    return {"low": _rounded(low), "high": _rounded(high)}
 
 
 def _comparisons(runs: Results) -> list[tuple[Run, list[Run]]]:

@@ -23,13 +23,15 @@ from fenlei.training.objective import Network, ParameterGroup, TrainingData
 
 
 class Hman(Network):
+    hyperparameters: Hyperparameters
+
     def __init__(
         self, settings: Settings, own: Hyperparameters, featurizer: DocumentFeaturizer, label_count: int
     ) -> None:
         super().__init__()
         self.hyperparameters = own
         self.local_weight = own.local_weight
-        self._own, self._vocabulary, self._precision = own, featurizer.vocabulary, settings.precision
+        self._vocabulary, self._precision = featurizer.vocabulary, settings.precision
         state_size = 2 * own.hidden_size
         self.embedding = Word2VecEmbedding(len(featurizer.vocabulary), own)
         self.word_gru = Bidirectional(nn.GRU, own.embedding_size, own.hidden_size)
@@ -40,7 +42,7 @@ class Hman(Network):
         self.head = nn.Linear(state_size, label_count)
 
     def initialise(self, data: TrainingData, seed: int) -> None:
-        if not (encoder := self._own.word_encoder):
+        if not (encoder := self.hyperparameters.word_encoder):
             self.embedding.pretrain(data, seed)
         elif words := self._vocabulary[UNKNOWN_ID + 1 :]:
             precision = choose_precision(self._precision, self.device)
@@ -49,7 +51,7 @@ class Hman(Network):
 
     def own_rates(self) -> tuple[list[nn.Parameter], list[ParameterGroup]]:
         # At the full rate, rare words soon learn the labels of the few documents that have them.
-        rate = self._own.embedding_rate_share * self._own.learning_rate
+        rate = self.hyperparameters.embedding_rate_share * self.hyperparameters.learning_rate
         vectors = list(self.embedding.parameters())
         return vectors, [ParameterGroup(vectors, rate)]
 
@@ -68,7 +70,7 @@ class Hman(Network):
         """(documents, sentences, state)"""
         sentences = self.dropout(encode_nested(batch, self.embedding, self._encode_sentences))
         states = self.sentence_gru(sentences, batch["present"])
-        return states + sentences if self._own.residual else states
+        return states + sentences if self.hyperparameters.residual else states
 
     def _encode_sentences(self, words: Tensor, mask: Tensor) -> Tensor:
         return weighted_sum(*self._attend(words, mask))

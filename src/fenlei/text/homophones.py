@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from functools import cache
 
-import jieba
-
 from fenlei.text.pinyin import NO_SYLLABLE, sound_of
 
 
 def dictionary_words() -> dict[str, int]:
+    import jieba  # prediction is spared its import
+
     with jieba.Tokenizer().get_dict_file() as dictionary:
         return {word: int(count) for word, count, *_ in (line.decode().split() for line in dictionary)}
 

@@ -36,6 +36,14 @@ class _Sounds(dict[int, int]):
         return self[code]
 
 
+def _chances(counts: Iterable[tuple[str, int]], weight: float, discount: float) -> dict[str, float]:
+    return {
+        word: weight * (count - discount)
+        for word, count in counts
+        if count > discount and len(word) <= _LONGEST_WORD and _CHINESE.fullmatch(word)
+    }
+
+
 class Speller:
     """A noisy channel over single words. A cost is the negative logarithm of a probability."""
 
@@ -58,19 +66,11 @@ class Speller:
             for run in map(cut, _CHINESE.findall(text)):
                 words.update(run)
                 pairs.update(map("".join, pairwise(run)))
-        dictionary, chances = dictionary_words(), defaultdict[str, float](float)
-        for entries, weight, discount in (
-            (
-                [entry for entry in dictionary.items() if entry[1] >= _LEAST_IN_DICTIONARY],
-                _DICTIONARY / sum(dictionary.values()),
-                0,
-            ),
-            (words.most_common(_MOST_OWN_WORDS), _WORDS / max(words.total(), 1), _DISCOUNT),
-            (pairs.most_common(_MOST_OWN_WORDS), _PAIRS / max(words.total(), 1), 1),
-        ):
-            for word, count in entries:
-                if count > discount and len(word) <= _LONGEST_WORD and _CHINESE.fullmatch(word):
-                    chances[word] += weight * (count - discount)
+        dictionary, total = dictionary_words(), max(words.total(), 1)
+        known = (entry for entry in dictionary.items() if entry[1] >= _LEAST_IN_DICTIONARY)
+        chances = Counter(_chances(known, _DICTIONARY / sum(dictionary.values()), discount=0))
+        chances.update(_chances(words.most_common(_MOST_OWN_WORDS), _WORDS / total, _DISCOUNT))
+        chances.update(_chances(pairs.most_common(_MOST_OWN_WORDS), _PAIRS / total, discount=1))
         offers = {
             character: round(count / sum(counts.values()), 3)
             for counts in characters_by_sound().values()
