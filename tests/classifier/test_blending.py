@@ -87,6 +87,20 @@ def test_a_part_that_adds_nothing_is_left_out(parts):
     assert (kept is svm, f1(scores), scores.chosen) == (True, f1(other), {"svm_share": 1})
 
 
+def test_a_few_dev_rows_do_not_take_bert_from_a_user_unless_they_all_agree(parts):
+    network, svm, runs, _ = parts
+    bert = replace(network, model="bert")
+    own, other = (replace(run, table=run.table.head(40)) for run in runs)
+    assert blended(network, svm, (own, other))[0].blend
+    assert blended(bert, svm, runs)[0].blend
+    assert blended(bert, svm, (own, other))[0] is bert
+    truth = [np.isin(svm.labels, labels) * 0.9 + 0.03 for labels in own.table["labels"]]
+    right, blank = (
+        replace(own, table=own.table.assign(scores=each)) for each in (truth, [np.full(3, 0.3)] * 40)
+    )
+    assert blended(bert, svm, (blank, right))[0] is svm
+
+
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory, halving):
     folder = tmp_path_factory.mktemp("blend") / "model"

@@ -24,6 +24,7 @@ def ablating(variant, **values):
         ({"sampler": {"easy_ratio": 0}}, "sampler.easy_ratio"),
         ({"sampler": {"easy_ratio": 0.9, "start_extra": 0.2}}, "sampler.start_extra"),
         ({"encoder": {"layers": 2, "frozen_layers": 3}}, "encoder.frozen_layers"),
+        ({"encoder": {"frozen_layers": "third"}}, "encoder.frozen_layers: write a number of layers, or half"),
         ({"hman": {"learning_rate": float("nan")}}, "hman.learning_rate"),
         ({"hman": {"epochs": 0}}, "hman.epochs"),
         ({"hman": {"epochs": True}}, "hman.epochs"),

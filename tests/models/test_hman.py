@@ -143,7 +143,5 @@ def test_word_vectors_keep_the_angles_between_berts_own_states(settings, tiny_be
 
 
 def test_a_word_encoder_that_does_not_open_is_named(settings, tmp_path):
-    with pytest.raises(
-        FenleiError, match=r"hman\.word_encoder: could not open|hman\.word_encoder: .* no Chinese"
-    ):
+    with pytest.raises(FenleiError, match=r"(?s)^hman\.word_encoder: .*set hman\.word_encoder to null"):
         untrained(texts(), "hman", settings(hman={"word_encoder": str(tmp_path)}))

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pypinyin import lazy_pinyin
-from support import ROOT, texts, untrained
+from support import ROOT, as_frame, command, texts, untrained
 
+import fenlei
+from fenlei.config.params import merge
 from fenlei.config.settings import Clean
 from fenlei.text.cleaner import Cleaner
 from fenlei.text.lexicon import Lexicon
@@ -42,11 +44,22 @@ def test_it_undoes_many_typos_by_its_dictionary_alone_and_spares_clean_titles(un
 
 def test_a_name_from_the_training_text_or_the_user_dictionary_is_no_typo(untaught):
     assert Speller.fit(["京济公思发布消息"] * 3, CUT).respell("京济公思") == "京济公思"
-    assert Speller.fit([], CUT, ["京济公思"]).respell("京济公思") == "京济公思"
+    taught = Speller.fit(["经济公司"] * 1000, CUT, ["京济公思", "新款t恤", "零跑"])
+    assert taught.respell("京济公思发步消西,新款t恤") == "京济公思发布消息,新款t恤"
+    assert taught.respell("领跑行业,发步消西") == "领跑行业,发布消息"
     assert untaught.respell("京济公思") == "经济公司"
 
 
-@given(st.text("今天公思司发步布消西息ab1，😀 龘\n"))
+@pytest.mark.parametrize("text", ["我要卖车", "卖房", "全不满意", "微信支付失败", "知乎", "九局下半"])
+def test_it_spares_a_clean_text_that_sounds_like_a_commoner_one(untaught, text):
+    assert untaught.respell(text) == text
+
+
+def test_among_typos_buying_and_selling_stay_apart():
+    assert Speller.fit(["买车"] * 1000, CUT).respell("卖车,发步消西") == "卖车,发布消息"
+
+
+@given(st.text("今天公思司发步布消西息ab1，😀 龘\n\0"))
 def test_a_text_keeps_its_length_and_its_sounds(untaught, text):
     for before, after in zip(text, untaught.respell(text), strict=True):
         assert lazy_pinyin(before) == lazy_pinyin(after)
@@ -77,7 +90,7 @@ def test_the_search_finds_what_trying_every_reading_does():
         found = sorted(readings(typed), key=lambda each: each[1])
         as_typed = min(cost for text, cost in found if text == typed)
         best = [text for text, cost in found if cost < found[0][1] + 1e-9]
-        assert speller.respell(typed) in (best if as_typed - found[0][1] > -4 * math.log(0.9) else [typed])
+        assert speller.respell(typed) in (best if as_typed - found[0][1] > math.log(20 / 0.9**4) else [typed])
         changed += speller.respell(typed) != typed
     assert 100 < changed < 1200
 
@@ -93,3 +106,17 @@ def test_pinyin_gan_reads_a_mistyped_text_as_the_clean_one_with_or_without_ready
     table = pd.DataFrame({"text": ["攻司发布最新消息", "公司发布最新消息"]})
     assert len({*map(tuple, ids(table, respell=True))}) == 1
     assert len({*map(tuple, ids(table, respell=False))}) == 2
+
+
+def test_traditional_script_that_is_kept_is_not_respelled(settings):
+    chosen = settings(pinyin_gan={"respell": True}, clean={"simplify": False})
+    assert untrained(texts(), "pinyin_gan", chosen)[2].respelled("公司發佈最新消息") == "公司發佈最新消息"
+
+
+def test_explain_shows_what_a_saved_model_read_and_spares_its_user_words(tiny, tmp_path):
+    (dictionary := tmp_path / "words.txt").write_text("京济公思\n", encoding="utf-8")
+    own = {"pinyin_gan": {"respell": True, "epochs": 1}, "clean": {"user_dictionary": str(dictionary)}}
+    fenlei.train(as_frame(texts(60)), tmp_path / "model", model="pinyin_gan", settings=merge(tiny, own))
+    found = fenlei.explain(tmp_path / "model", ["京济公思发步消西", "发布消息"])
+    assert [each["respelled"] for each in found] == ["京济公思发布消息", None]
+    assert "read as 发布消息" in command("explain", tmp_path / "model", stdin="发步消西\n").stdout

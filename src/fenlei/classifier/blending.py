@@ -9,12 +9,15 @@ from scipy.special import logit
 from fenlei.classifier.calibration import fit_calibration, fit_decisions
 from fenlei.classifier.classifier import Blend, Classifier
 from fenlei.corpus.table import label_matrix
-from fenlei.evaluation.decisions import log_loss, probabilities
+from fenlei.evaluation.decisions import probabilities, row_losses
 from fenlei.evaluation.scores import RunScores
+from fenlei.models.registry import find_model
 
 _SHARES = [step / 10 for step in range(1, 10)]
 # A blend is slower and larger than its better part, so it must take this much off that part's loss on dev.
 _LEAST_GAIN = 0.01
+# On a file with so few dev rows BERT is far ahead of the svm, and the best share is mostly luck.
+_FEW_ROWS = 30
 _SUREST = 1e-7  # a float32 score cannot be nearer to 1
 
 
@@ -56,15 +59,17 @@ def _chosen(
     truth = label_matrix(dev_labels, main.labels).astype(bool).toarray()
     own, other = (_logits(scores, multi_label) for scores in dev_scores)
 
-    def loss(share: float) -> float:
+    def losses_at(share: float) -> np.ndarray:
         logits = Blend(partner, share).mix(own, other)
         calibrated = fit_calibration(logits, truth, multi_label).apply(logits)
-        return log_loss(truth, probabilities(calibrated, multi_label), multi_label)
+        return row_losses(truth, probabilities(calibrated, multi_label), multi_label)
 
-    losses = {share: loss(share) for share in (0, 1, *_SHARES)}
-    share = min(_SHARES, key=losses.__getitem__)
-    if losses[share] >= (1 - _LEAST_GAIN) * min(losses[0], losses[1]):
-        return main if losses[0] <= losses[1] else partner
+    losses = {share: losses_at(share) for share in (0, 1, *_SHARES)}
+    if len(truth) < _FEW_ROWS and "encoder" in find_model(main.model).sections:
+        return partner if _clearly_lower(losses[1], losses[0]) else main
+    part, share = (min(each, key=lambda share: losses[share].mean()) for each in ((0, 1), _SHARES))
+    if losses[share].mean() >= (1 - _LEAST_GAIN) * losses[part].mean():
+        return partner if part else main
     rule, calibration = fit_decisions(
         Blend(partner, share).mix(own, other),
         truth,
@@ -74,6 +79,12 @@ def _chosen(
         main.rule.at_least_one,
     )
     return replace(main, rule=rule, blend=Blend(partner, share, calibration))
+
+
+def _clearly_lower(losses: np.ndarray, others: np.ndarray) -> bool:
+    """By more than two standard errors."""
+    gains = others - losses
+    return len(gains) > 1 and bool(gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains)))
 
 
 def _logits(scores: np.ndarray, multi_label: bool) -> np.ndarray:

@@ -106,8 +106,13 @@ def evaluation_summary(result: dict[str, Any]) -> str:
 
 
 def explanation(explained: dict[str, Any]) -> str:
-    text = " ".join(explained["text"].split())
-    lines = [text[:100] + "…" * (len(text) > 100)]
+    def start_of(text: str) -> str:
+        text = " ".join(text.split())
+        return text[:100] + "…" * (len(text) > 100)
+
+    lines = [start_of(explained["text"])]
+    if explained["respelled"]:
+        lines.append(f"  read as {start_of(explained['respelled'])}")
     for label in explained["labels"]:
         lines.append(f"  {label} {explained['scores'][label]:.1%}")
         for kind in ("turn", "sentence", "word"):

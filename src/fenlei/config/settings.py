@@ -5,7 +5,7 @@ params.yaml explains each key.
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator, model_validator
 
 from fenlei.config import baselines
 from fenlei.config.sections import (
@@ -53,6 +53,14 @@ class Encoder(Section):
     train_embeddings: bool = False
     thaw_at: PartialShare = 0.1
     learning_rate: Rate = 1e-4
+
+    @field_validator("frozen_layers", mode="wrap")
+    @classmethod
+    def _one_message(cls, value: object, validate: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError(f"write a number of layers, or half, not {value!r}") from None
 
     @property
     def frozen_count(self) -> int:

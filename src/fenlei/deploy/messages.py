@@ -42,6 +42,7 @@ class Predictions(BaseModel):
 
 class Explanation(Prediction):
     text: str
+    respelled: str | None = Field(description="What BERT read, if homophone typos were undone.")
     reasons: list[dict[str, Any]] = Field(description="Each has a label, kind, text, turn and weight.")
 
 

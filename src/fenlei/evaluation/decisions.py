@@ -77,7 +77,9 @@ def micro_f1(truth: np.ndarray, given: np.ndarray) -> float:
 
 def log_loss(truth: np.ndarray, scores: np.ndarray, multi_label: bool) -> float:
     """Plain cross-entropy a row, with no weights or focal term, so that runs can be compared."""
+    return abs(float(row_losses(truth, scores, multi_label).mean()))
+
+
+def row_losses(truth: np.ndarray, scores: np.ndarray, multi_label: bool) -> np.ndarray:
     likelihoods = np.where(truth, scores, 1 - scores if multi_label else 1)
-    return abs(float(np.log(np.maximum(likelihoods, _SMALLEST_PROBABILITY), dtype=np.float64).sum())) / len(
-        truth
-    )
+    return -np.log(np.maximum(likelihoods, _SMALLEST_PROBABILITY), dtype=np.float64).sum(axis=1)

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from fenlei.config.settings import Hman as Hyperparameters
 from fenlei.config.settings import Settings
+from fenlei.errors import FenleiError
 from fenlei.models.dropout import Dropout
 from fenlei.models.layers import (
     Attention,
@@ -46,7 +47,13 @@ class Hman(Network):
             self.embedding.pretrain(data, seed)
         elif words := self._vocabulary[UNKNOWN_ID + 1 :]:
             precision = choose_precision(self._precision, self.device)
-            vectors = word_vectors(encoder, words, self.embedding.embedding_dim, self.device, precision)
+            try:
+                vectors = word_vectors(encoder, words, self.embedding.embedding_dim, self.device, precision)
+            except FenleiError as error:
+                raise FenleiError(
+                    f"{error}\n`fenlei train` takes this BERT from encoder.name. "
+                    "To train without one, set hman.word_encoder to null"
+                ) from None
             self.embedding.start_from(list(range(UNKNOWN_ID + 1, len(self._vocabulary))), vectors)
 
     def own_rates(self) -> tuple[list[nn.Parameter], list[ParameterGroup]]:

@@ -15,13 +15,18 @@ from fenlei.text.tokens import TokenFeaturizer
 _CHARACTERS_A_TOKEN = 2
 
 
+def _respells(settings: Settings, own: PinyinGan) -> bool:
+    """The dictionary is in simplified script, so it would take traditional characters for typos."""
+    return own.respell and settings.clean.simplify
+
+
 class RespellingFeaturizer(TokenFeaturizer):
     speller: Speller | None = None
 
     @classmethod
     def fit(cls, train: pd.DataFrame, settings: Settings, own: PinyinGan, cleaner: Cleaner) -> Self:
         featurizer = super().fit(train, settings, own, cleaner)
-        if own.respell:
+        if _respells(settings, own):
             heads = (text[: featurizer._reach] for text in train["text"])
             featurizer.speller = Speller.fit(heads, cleaner.cut, cleaner.lexicon.user_words)
         return featurizer
@@ -29,8 +34,8 @@ class RespellingFeaturizer(TokenFeaturizer):
     @classmethod
     def load(cls, folder: Path, settings: Settings, own: PinyinGan, cleaner: Cleaner) -> Self:
         featurizer = super().load(folder, settings, own, cleaner)
-        if own.respell:
-            featurizer.speller = Speller.load(folder / "spelling.json")
+        if _respells(settings, own):
+            featurizer.speller = Speller.load(folder / "spelling.json", cleaner.lexicon.user_words)
         return featurizer
 
     def save(self, folder: Path) -> None:
@@ -38,11 +43,14 @@ class RespellingFeaturizer(TokenFeaturizer):
         if self.speller:
             self.speller.save(folder / "spelling.json")
 
+    def respelled(self, text: str) -> str:
+        return self.speller.respell(text[: self._reach]) + text[self._reach :] if self.speller else text
+
     def tokens_of(self, rows: pd.DataFrame) -> tuple[list[np.ndarray], list[str]]:
         if not self.speller:
             return super().tokens_of(rows)
-        typed, reach = rows["text"].tolist(), self._reach
-        meant = [self.speller.respell(text[:reach]) + text[reach:] for text in typed]
+        typed = rows["text"].tolist()
+        meant = list(map(self.respelled, typed))
         if "token_ids" not in rows:
             return self.read(meant)
         token_ids, pinyin = super().tokens_of(rows)

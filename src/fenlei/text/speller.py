@@ -18,10 +18,14 @@ _LONGEST_WORD, _MOST_OWN_WORDS, _LEAST_IN_DICTIONARY = 5, 200_000, 10
 _DICTIONARY, _WORDS, _PAIRS = 0.5, 0.5, 0.3
 # Taken off each count, since what was seen once is rarer than that suggests.
 _DISCOUNT = 0.7
-_USER_WORD_COUNT = 2
 # A mistyped text has this share of typos. A keyboard offers even a rare homophone now and then.
 _TYPO_RATE, _RAREST_OFFER, _MOST_TYPOS_A_WORD = 0.1, 0.01, 2
 _UNKNOWN_CHARACTER = 18.0
+# Most texts are clean: the odds against a mistyped one, as a cost.
+_DOUBT = math.log(20)
+# Replacing one of these by mistake would turn the meaning round.
+_TAKEN_AS_MEANT = frozenset("买卖不没未无非别")
+_HIDDEN = "\0"
 
 
 class _Sounds(dict[int, int]):
@@ -47,9 +51,13 @@ def _chances(counts: Iterable[tuple[str, int]], weight: float, discount: float) 
 class Speller:
     """A noisy channel over single words. A cost is the negative logarithm of a probability."""
 
-    def __init__(self, costs: dict[str, float], offers: dict[str, float]) -> None:
+    def __init__(
+        self, costs: dict[str, float], offers: dict[str, float], user_words: Iterable[str] = ()
+    ) -> None:
         self._costs = costs
         self._offers = offers  # each character's share among those with its sound
+        self._user_words = frozenset(user_words)
+        self._user_lengths = set(map(len, self._user_words))
         self._sounds = _Sounds()
         self._alike: dict[str, list[str]] = defaultdict(list)
         for word in costs:
@@ -60,7 +68,7 @@ class Speller:
         cls, texts: Iterable[str], cut: Callable[[str], list[str]], user_words: Iterable[str] = ()
     ) -> Self:
         """The training text teaches it names and terms, which it would otherwise take for typos."""
-        words = Counter(dict.fromkeys(user_words, _USER_WORD_COUNT))
+        words: Counter[str] = Counter()
         pairs: Counter[str] = Counter()
         for text in texts:
             for run in map(cut, _CHINESE.findall(text)):
@@ -76,18 +84,20 @@ class Speller:
             for counts in characters_by_sound().values()
             for character, count in counts.items()
         }
-        return cls({word: round(-math.log(chance), 1) for word, chance in chances.items()}, offers)
+        return cls(
+            {word: round(-math.log(chance), 1) for word, chance in chances.items()}, offers, user_words
+        )
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        return cls(**read_json(path))
+    def load(cls, path: Path, user_words: Iterable[str] = ()) -> Self:
+        return cls(**read_json(path), user_words=user_words)
 
     def save(self, path: Path) -> None:
         write_json(path, {"costs": self._costs, "offers": self._offers}, indent=None)
 
     def respell(self, text: str) -> str:
         """The text itself, unless it is likelier to be a mistyped one. The length stays."""
-        gain = 0.0
+        gain = -_DOUBT
 
         def respelled(run: re.Match[str]) -> str:
             nonlocal gain
@@ -95,8 +105,18 @@ class Speller:
             gain += saved + len(meant) * math.log(1 - _TYPO_RATE)
             return meant
 
-        meant = _CHINESE.sub(respelled, text)
-        return meant if gain > 0 else text
+        meant = _CHINESE.sub(respelled, self._without_user_words(text))
+        if gain <= 0:
+            return text
+        return "".join(typed if each == _HIDDEN else each for typed, each in zip(text, meant, strict=True))
+
+    def _without_user_words(self, text: str) -> str:
+        shown = list(text)
+        for length in self._user_lengths:
+            for start in range(len(text) - length + 1):
+                if text[start : start + length] in self._user_words:
+                    shown[start : start + length] = _HIDDEN * length
+        return "".join(shown)
 
     def _best_reading(self, typed: str) -> tuple[str, float]:
         """By Viterbi's search, with how much less it costs than the characters as they stand."""
@@ -125,9 +145,8 @@ class Speller:
 
     def _mistyping(self, meant: str, typed: str) -> float:
         offers = self._offers
-        chances = [
-            max(offers.get(got, 0) / (1 + _RAREST_OFFER - offers.get(wanted, 0)), _RAREST_OFFER) * _TYPO_RATE
-            for wanted, got in zip(meant, typed, strict=True)
-            if wanted != got
-        ]
-        return -math.log(math.prod(chances)) if len(chances) <= _MOST_TYPOS_A_WORD else math.inf
+        typos = [(wanted, got) for wanted, got in zip(meant, typed, strict=True) if wanted != got]
+        if len(typos) > _MOST_TYPOS_A_WORD or any(got in _TAKEN_AS_MEANT for _, got in typos):
+            return math.inf
+        shares = (offers.get(got, 0) / (1 + _RAREST_OFFER - offers.get(wanted, 0)) for wanted, got in typos)
+        return -sum(math.log(max(share, _RAREST_OFFER) * _TYPO_RATE) for share in shares)

@@ -11,6 +11,7 @@ from fenlei.config.params import validate
 from fenlei.config.reading import Reading
 from fenlei.corpus.reading.sheet import Source
 from fenlei.corpus.table import make_table
+from fenlei.text.respelled import RespellingFeaturizer
 from fenlei.workflows.inputs import Item, open_inputs, open_model, with_context
 from fenlei.workflows.occlusion import find_reasons
 
@@ -36,11 +37,13 @@ def explain(
 def explained(classifier: Classifier, table: pd.DataFrame) -> dict[str, Any]:
     """For the rows of one text or dialogue."""
     (prediction,) = classifier.classify_table(table)
-    reasons = (
-        find_reasons(classifier, classifier.cleaned(table), prediction.labels) if prediction.labels else []
-    )
+    cleaned, featurizer = classifier.cleaned(table), classifier.featurizer
+    reasons = find_reasons(classifier, cleaned, prediction.labels) if prediction.labels else []
+    typed = cleaned["text"].iloc[-1]
+    meant = featurizer.respelled(typed) if isinstance(featurizer, RespellingFeaturizer) else typed
     return {
         "text": table["text"].iloc[-1],
+        "respelled": None if meant == typed else meant,
         **vars(prediction),
         "reasons": [each._asdict() for each in reasons],
     }
