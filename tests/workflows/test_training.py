@@ -232,3 +232,9 @@ def test_bert_learns_several_labels_at_higher_rates_with_its_lower_half_frozen(t
 
     assert rates(multi_label=False) == [None, 1e-4, 1e-4, 1e-3]
     assert rates(multi_label=True) == [None, 3e-4, 3e-4, 5e-3]
+
+
+@pytest.mark.parametrize(("layers", "rate"), [(6, 3e-4), (12, 1.2e-4)])
+def test_a_deep_bert_learns_several_labels_at_a_lower_rate(layers, rate, monkeypatch):
+    monkeypatch.setattr("fenlei.workflows.defaults.encoder_size", lambda name: (layers, 512))
+    assert suited_settings(texts(multi_label=True), ["bert"], {})["encoder"]["learning_rate"] == rate

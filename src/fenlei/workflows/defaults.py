@@ -23,7 +23,9 @@ _FEW_ROWS = 2000
 # Fewer optimiser steps than these leave a model half trained, however small the file.
 _STEPS_FOR_BERT, _STEPS_FROM_SCRATCH = 120, 400
 # A label that is off in nearly every row is learned far more slowly than a class under softmax.
-_MULTI_LABEL_ENCODER, _MULTI_LABEL_SPEED_UP = {"learning_rate": 3e-4, "thaw_at": 0.0}, 5
+_MULTI_LABEL_SPEED_UP = 5
+# BERT's own rate there. The higher one unsettles a deep encoder.
+_SHALLOW_LAYERS, _SHALLOW_RATE, _DEEP_RATE = 6, 3e-4, 1.2e-4
 _WORD2VEC_CHARACTERS = 20_000_000
 _LINEAR_WEIGHTS = 100_000_000
 
@@ -41,7 +43,8 @@ def suited_settings(train: pd.DataFrame, names: list[str], chosen: Overrides) ->
         if on_bert:
             suited["encoder"] = _encoder(train, settings, name)
             if (train["labels"].dropna().map(len) != 1).any():
-                suited["encoder"] |= _MULTI_LABEL_ENCODER
+                rate = _SHALLOW_RATE if suited["encoder"]["layers"] <= _SHALLOW_LAYERS else _DEEP_RATE
+                suited["encoder"] |= {"learning_rate": rate, "thaw_at": 0.0}
                 values["learning_rate"] = _MULTI_LABEL_SPEED_UP * own.learning_rate  # type: ignore[attr-defined]
             # The longest batch decides the memory.
             pieces = 2 ** max(0, math.ceil(math.log2(suited["encoder"]["max_length"] / 128)))
