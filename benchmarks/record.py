@@ -14,8 +14,7 @@ from typing import Any
 
 from results_page import PAGE, RECORDS, render
 
-from fenlei.classifier.calibration import Calibration
-from fenlei.classifier.folder import MANIFEST
+from fenlei.classifier.storage import load_classifier
 from fenlei.config.layout import model_folder, scores_folder
 from fenlei.config.params import Params, Run, load_params
 from fenlei.errors import FenleiError, exit_on_error
@@ -44,11 +43,14 @@ def collect(params: Params) -> dict[str, Any]:
 
 
 def untuned_metrics(params: Params) -> dict[str, dict[str, Any]]:
-    """corpus → multi-label main model → its metrics, had its uncalibrated scores been cut at 0.5"""
+    """corpus → multi-label main model or blend → its metrics, had its uncalibrated scores been cut at 0.5"""
     results: dict[Run, list[RunScores]] = {}
     for run, seed in product(params.listed_runs(), params.seeds):
-        if run.is_main and (scores := RunScores.load(scores_folder(run, seed))).rule.multi_label:
-            calibration = Calibration(**read_json(model_folder(run, seed) / MANIFEST)["calibration"])
+        if (run.is_main or run.blended) and (
+            scores := RunScores.load(scores_folder(run, seed))
+        ).rule.multi_label:
+            classifier = load_classifier(model_folder(run, seed), "cpu")
+            calibration = (classifier.blend or classifier).calibration
             rule = calibration.moved(replace(scores.rule, thresholds=[0.5] * len(scores.label_counts)))
             results.setdefault(run, []).append(replace(scores, rule=rule))
     return {

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from targets import tail_table, target_table
+from targets import bert_table, tail_table, target_table
 
 from fenlei.config.params import Statistics
 from fenlei.files import read_json
@@ -12,6 +12,7 @@ from fenlei.report.formats import Table, markdown
 from fenlei.report.score_tables import ablation_tables, baseline_table, how_to_read
 
 RECORDS = Path(__file__).parent / "results"
+AGAINST_BERT = RECORDS / "typos" / "against_bert.json"
 PAGE = Path(__file__).parent.parent / "docs" / "results.md"
 FINDINGS = Path(__file__).parent / "findings.md"
 
@@ -33,6 +34,7 @@ def render() -> str:
         "[The evaluation page](evaluation.md) defines the metrics.",
         *legends,
         markdown(target_table(records["defaults"])),
+        markdown(bert_table(read_json(AGAINST_BERT))),
         markdown(tail_table(records["defaults"])),
         FINDINGS.read_text(encoding="utf-8").strip(),
         *(block for name, record in records.items() for block in _section(name, record)),

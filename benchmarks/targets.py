@@ -38,10 +38,25 @@ def target_table(record: dict[str, Any]) -> Table:
         rows.append([corpus, metric, *map(with_interval, scores), to_beat, f"{goal:g}", met])
     return Table(
         "The defaults against their goals",
-        "The default is the network, the svm or their blend, as dev chose. "
+        "The default is the network, the svm or their blend, as dev chose. BERT has twelve layers on "
+        "toutiao, and six on divorce. "
         "HMAN's published score is from another split.",
         ["corpus", "metric", "default", "the network alone", "svm", "published", "goal", "met"],
         rows,
+    )
+
+
+def bert_table(runs: dict[str, dict[str, Any]]) -> Table:
+    return Table(
+        "Against plain BERT, and under typos",
+        "From benchmarks/against_bert.py, on toutiao with twelve layers. Typos replace 15% of the "
+        "characters that have a homophone, from fenlei's own table or from pycorrector's, which no model "
+        "learns from. The goals are 1.5 points over bert, and half of its loss at most.",
+        ["model", "micro_f1", "over bert", "lost to fenlei's typos", "lost to pycorrector's"],
+        [
+            [name, *(with_interval(score).replace("-", "−") for score in scores.values())]
+            for name, scores in runs.items()
+        ],
     )
 
 
@@ -58,7 +73,7 @@ def tail_table(record: dict[str, Any]) -> Table:
     ]
     return Table(
         "Rare labels",
-        "One trained network with plain cross-entropy, under two rules. "
+        "Each model is trained once, with plain cross-entropy, and read under two rules. "
         "The goal on divorce is 15 points more tail recall, with no less tail F1.",
         ["corpus", "model", "thresholds", *metrics],
         rows,

@@ -27,7 +27,7 @@ def every_model(kind: str) -> Figures:
 def _measure(name: str, table: pd.DataFrame) -> Figures:
     """Examples a second: in a network's steps or a whole search over its one setting, and from raw texts."""
     own = MODELS[name].own(Settings())
-    overrides: dict[str, Any] = {"device": "cpu", "encoder": {"layers": 2}}
+    overrides: dict[str, Any] = {"device": "cpu", "encoder": {"layers": 2}, "hman": {"word_encoder": None}}
     if isinstance(own, Embedded):
         overrides = merge(overrides, {MODELS[name].section: {"word2vec_epochs": 0}})
     if isinstance(own, Training):

@@ -10,9 +10,9 @@ from material import FOLDER, corpus
 import fenlei
 
 FORMS = ("original", "exported", "student", "exported student", "svm")
-# What `fenlei.train` is told, so that a CPU is done within an hour.
+# What `fenlei.train` is told. Either takes about an hour of one core.
 TEACHERS: dict[str, dict[str, Any]] = {
-    "toutiao": {"model": "pinyin_gan", "epochs": 1, "settings": {"device": "cpu"}},
+    "toutiao": {"settings": {"device": "cpu"}},
     "divorce": {"settings": {"device": "cpu", "encoder.layers": 6}},
 }
 

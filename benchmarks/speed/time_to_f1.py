@@ -85,15 +85,8 @@ if __name__ == "__main__":
         {
             "tuned Trainer": trainer,
             "bert": lambda: ours("bert"),
-            "bert, half frozen": lambda: ours("bert", encoder={"frozen_layers": 3}),
             "bert, one epoch": lambda: ours("bert", bert={"epochs": 1}),
-            "bert, one epoch, half frozen": lambda: ours(
-                "bert", bert={"epochs": 1}, encoder={"frozen_layers": 3}
-            ),
             "pinyin_gan, one epoch": lambda: ours("pinyin_gan", pinyin_gan={"epochs": 1}),
-            "pinyin_gan, one epoch, the paper's pool": lambda: ours(
-                "pinyin_gan", pinyin_gan={"epochs": 1, "generator_share": 1.0}
-            ),
         },
         repeats=1,
         prepare=subset,

@@ -207,7 +207,9 @@ def init(
 @app.command()
 @exit_on_error()
 def preset(
-    name: Annotated[str, Argument(help="sample, public, baselines, ablations, or paper (for a GPU)")],
+    name: Annotated[
+        str, Argument(help="sample, public, defaults, baselines, ablations, pinyin_ablation or paper")
+    ],
     params: Annotated[Path, Option(help="The file to rewrite.")] = Path("params.yaml"),
 ) -> None:
     """Rewrite params.yaml with a preset's values. Comments are kept."""

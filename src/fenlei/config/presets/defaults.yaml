@@ -1,11 +1,11 @@
-# What `fenlei train` gives for each real corpus, with six layers of BERT: the model, the svm and their blend.
-# A corpus's settings are those that the command chooses for it.
+# What `fenlei train` gives for each real corpus: the model, the svm and their blend.
+# A corpus's settings are those that the command chooses for it, but that divorce has six layers of BERT.
 corpora:
   divorce:
     settings:
       encoder: {max_length: 208, thaw_at: 0.0, learning_rate: 0.0003}
       pinyin_gan: {batch_size: 16, accumulation: 2, learning_rate: 0.005}
-  toutiao: {}
+  toutiao: {settings: {encoder: {layers: 12, frozen_layers: 6}}}
   fudan: {settings: {hman: {max_sentences: 120}}}
   # As in its paper, equal articles may straddle the parts.
   fudan_as_published: {split: {group_duplicates: false}, settings: {hman: {max_sentences: 120}}}
