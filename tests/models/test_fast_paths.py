@@ -179,6 +179,18 @@ def test_dense_predicts_through_onednn_what_numpy_computes(shape):
     assert used == torch.backends.mkl.is_available()
 
 
+def test_dense_gives_onednn_few_shapes_since_each_takes_memory(monkeypatch):
+    counts, plain, dense = [], nn.Linear.forward, Dense(2, 2)
+    monkeypatch.setattr(
+        nn.Linear, "forward", lambda layer, rows: counts.append(len(rows)) or plain(layer, rows)
+    )
+    monkeypatch.setattr("fenlei.models.dense._suits_onednn", lambda vectors: True)
+    with torch.inference_mode():
+        assert all(dense(torch.ones(1, count, 2)).shape == (1, count, 2) for count in range(1, 1025))
+    assert len(set(counts)) == 40
+    assert all(padded <= max(count + 7, 1.125 * count) for count, padded in enumerate(counts, start=1))
+
+
 def test_dense_trains_the_layer_that_it_replaces_and_draws_no_random_numbers():
     plain, before = nn.Linear(4, 2), torch.get_rng_state()
     Dense.sharing(plain)(torch.ones(3, 4)).sum().backward()

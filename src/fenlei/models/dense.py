@@ -14,7 +14,15 @@ class Dense(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         if not _suits_onednn(input):
             return super().forward(input)
-        return super().forward(input.to_mkldnn()).to_dense()
+        rows = input.flatten(0, -2)
+        padded = nn.functional.pad(rows, (0, 0, 0, _rounded_up(len(rows)) - len(rows)))
+        return super().forward(padded.to_mkldnn()).to_dense()[: len(rows)].unflatten(0, input.shape[:-1])
+
+
+def _rounded_up(count: int) -> int:
+    """To one of eight sizes a doubling. oneDNN keeps a kernel for each shape, so many shapes fill memory."""
+    step = max(8, 1 << max(count.bit_length() - 4, 0))
+    return count + -count % step
 
 
 def _suits_onednn(vectors: Tensor) -> bool:
