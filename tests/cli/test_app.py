@@ -27,7 +27,7 @@ def test_preset_rewrites_the_params_file_here(tmp_path, monkeypatch):
 
 def test_mistakes_get_one_line(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, cause in (("tiny", "paper, public, sample"), ("sample", "params.yaml")):
+    for name, cause in (("tiny", "pinyin_ablation, public, sample"), ("sample", "params.yaml")):
         result = CliRunner().invoke(app, ["preset", name])
         assert result.exit_code == 1
         assert cause in result.stderr

@@ -274,7 +274,7 @@ def test_a_stage_depends_on_the_code_that_it_imports():
     # These check values or report errors, and decide no output.
     plumbing = {"fenlei", "fenlei.errors", "fenlei.files", "fenlei.limits", "fenlei.config"} | {
         f"fenlei.config.{name}"
-        for name in ("params", "settings", "sections", "baselines", "layout", "reading")
+        for name in ("params", "settings", "sections", "baselines", "layout", "reading", "consistency")
     }
     graph = grimp.build_graph("fenlei", cache_dir=None, exclude_type_checking_imports=True)
     for name, stage in yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].items():
