@@ -29,9 +29,7 @@ TARGETS = [
 def target_table(record: dict[str, Any]) -> Table:
     rows = []
     for corpus, metric, to_beat, goal in TARGETS:
-        if not (runs := record["details"].get(corpus)):
-            rows.append([corpus, metric, "not measured", "", "", to_beat, f"{goal:g}", ""])
-            continue
+        runs = record["details"][corpus]
         main = next(iter(runs))
         scores = [runs[name]["metrics"][metric] for name in (f"{main}+{BLENDED_WITH}", main, BLENDED_WITH)]
         met = "yes" if 100 * scores[0]["mean"] >= goal else "no"
