@@ -64,11 +64,11 @@ def _chosen(
         calibrated = fit_calibration(logits, truth, multi_label).apply(logits)
         return row_losses(truth, probabilities(calibrated, multi_label), multi_label)
 
-    losses = {share: losses_at(share) for share in (0, 1, *_SHARES)}
-    if len(truth) < _FEW_ROWS and "encoder" in find_model(main.model).sections:
-        return partner if _clearly_lower(losses[1], losses[0]) else main
-    part, share = (min(each, key=lambda share: losses[share].mean()) for each in ((0, 1), _SHARES))
-    if losses[share].mean() >= (1 - _LEAST_GAIN) * losses[part].mean():
+    if len(truth) < _FEW_ROWS and find_model(main.model).on_bert:
+        return partner if _clearly_lower(losses_at(1), losses_at(0)) else main
+    loss = {share: losses_at(share).mean() for share in (0, 1, *_SHARES)}
+    part, share = (min(each, key=lambda share: loss[share]) for each in ((0, 1), _SHARES))
+    if loss[share] >= (1 - _LEAST_GAIN) * loss[part]:
         return partner if part else main
     rule, calibration = fit_decisions(
         Blend(partner, share).mix(own, other),

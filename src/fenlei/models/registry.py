@@ -32,6 +32,10 @@ class Model:
     def sections(self) -> tuple[str, ...]:
         return (*self.other_sections, self.section)
 
+    @property
+    def on_bert(self) -> bool:
+        return "encoder" in self.other_sections
+
     def own(self, settings: Settings) -> Section:
         return getattr(settings, self.section)
 

@@ -36,11 +36,11 @@ def suited_settings(train: pd.DataFrame, names: list[str], chosen: Overrides) ->
     suited: Overrides = {}
     for name in names:
         model = find_model(name)
-        own, on_bert = model.own(settings), "encoder" in model.sections
+        own = model.own(settings)
         values = _lengths(train, own)
         if isinstance(own, Training):
-            values |= _schedule(train, own, on_bert)
-        if on_bert:
+            values |= _schedule(train, own, model.on_bert)
+        if model.on_bert:
             suited["encoder"] = _encoder(train, settings, name)
             if (train["labels"].dropna().map(len) != 1).any():
                 rate = _SHALLOW_RATE if suited["encoder"]["layers"] <= _SHALLOW_LAYERS else _DEEP_RATE

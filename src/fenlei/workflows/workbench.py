@@ -79,7 +79,7 @@ def _announce(name: str, job: Job, taught: bool, seconds: float) -> None:
     own, ways = model.own(job), [] if taught else ["--model svm"]
     if isinstance(own, Training) and own.epochs > 1:
         ways.insert(0, f"--epochs {own.epochs // 2}")
-    if "encoder" in model.sections and job.encoder.layers > 1:
+    if model.on_bert and job.encoder.layers > 1:
         ways.insert(0, f"--set encoder.layers={job.encoder.layers // 2}")
     if ways:
         log.info("on this CPU, to halve that or better: %s", ", or ".join(ways))
