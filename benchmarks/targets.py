@@ -36,9 +36,8 @@ def target_table(record: dict[str, Any]) -> Table:
         rows.append([corpus, metric, *map(with_interval, scores), to_beat, f"{goal:g}", met])
     return Table(
         "The defaults against their goals",
-        "The default is the network, the svm or their blend, as dev chose. BERT has twelve layers on "
-        "toutiao, and six on divorce. "
-        "HMAN's published score is from another split.",
+        "The default is the network, the svm or their blend, as dev chose. BERT has twelve layers. "
+        "HMAN's published score is from another split. A score meets its goal or not before it is rounded.",
         ["corpus", "metric", "default", "the network alone", "svm", "published", "goal", "met"],
         rows,
     )

@@ -1,9 +1,9 @@
 # What `fenlei train` gives for each real corpus: the model, the svm and their blend.
-# A corpus's settings are those that the command chooses for it, but that divorce has six layers of BERT.
+# A corpus's settings are those that the command chooses for it.
 corpora:
   divorce:
     settings:
-      encoder: {max_length: 208, thaw_at: 0.0, learning_rate: 0.0003}
+      encoder: {layers: 12, frozen_layers: 6, max_length: 208, thaw_at: 0.0, learning_rate: 0.00012}
       pinyin_gan: {batch_size: 16, accumulation: 2, learning_rate: 0.005}
   toutiao: {settings: {encoder: {layers: 12, frozen_layers: 6}}}
   fudan: {settings: {hman: {max_sentences: 120}}}
