@@ -71,7 +71,9 @@ class BertNetwork(Network):
         super().__init__()
         self.settings = settings
         self.featurizer = featurizer
-        config = BertConfig.from_dict(featurizer.architecture, attn_implementation="fenlei")
+        # A private key would outrank the attention named here, and could name code to fetch.
+        public = {key: value for key, value in featurizer.architecture.items() if not key.startswith("_")}
+        config = BertConfig.from_dict(public, attn_implementation="fenlei")
         self.bert = BertModel(config, add_pooling_layer=False)
         self.bert.encoder = Layers(self.bert.encoder.layer)  # type: ignore[assignment]
         for module in list(self.bert.modules()):
@@ -103,6 +105,4 @@ class BertNetwork(Network):
 
     @cached_property
     def _compiled(self) -> Callable[[Tensor, Tensor], tuple[Tensor, ...]]:
-        # A GPU spends a small batch's step on launching kernels, which a CUDA graph does all at once.
-        mode = "reduce-overhead" if self.device.type == "cuda" else None
-        return torch.compile(self.bert.encoder.forward, mode=mode)
+        return torch.compile(self.bert.encoder.forward)
