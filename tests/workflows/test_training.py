@@ -31,7 +31,7 @@ def file(tmp_path):
 
 
 def test_train_says_what_it_found_how_long_it_takes_and_what_comes_next(file, tiny_bert, tmp_path):
-    options = ["--epochs", 1, "--device", "cpu", "--set", f"encoder.name={tiny_bert}"]
+    options = ["--epochs", 1, "--set", "device=cpu", "--set", f"encoder.name={tiny_bert}"]
     result = command("train", file, "--out", tmp_path / "m", *options)
     places = [
         result.stderr.index(words)
