@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: install repro test
@@ -18,4 +18,5 @@ test: install
 .venv/installed: pyproject.toml constraints.txt
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	.venv/bin/pip install --constraint constraints.txt --editable ".[all,dev]"
+	.venv/bin/pip show --quiet gensim || PIP_CONSTRAINT=constraints.txt .venv/bin/python -m fenlei.install_gensim
 	touch $@

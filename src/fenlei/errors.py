@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _EXTRAS = {
-    **dict.fromkeys(("gensim", "safetensors", "sklearn", "torch", "transformers"), "train"),
+    **dict.fromkeys(("safetensors", "sklearn", "torch", "transformers"), "train"),
     **dict.fromkeys(("dvc", "jinja2", "matplotlib", "mplfonts", "pooch"), "pipeline"),
     **dict.fromkeys(("fastapi", "onnxruntime", "starlette", "uvicorn"), "serve"),
     **dict.fromkeys(("onnx", "onnxscript"), "export"),
@@ -29,6 +29,8 @@ def naming_extras() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         library = (error.name or "").partition(".")[0]
+        if library == "gensim":
+            raise FenleiError("word2vec needs gensim: run python -m fenlei.install_gensim") from None
         if library not in _EXTRAS:
             raise
         raise missing_extra(library) from None

@@ -53,3 +53,10 @@ def test_inspect_needs_no_extra_and_the_other_commands_name_theirs(tmp_path):
         done = without(extras, *arguments, tmp_path / "new")
         assert (done.returncode, done.stderr.count("\n")) == (1, 1)
         assert f"fenlei[{extra}]" in done.stderr
+
+
+def test_word2vec_without_gensim_says_how_to_build_it(tmp_path):
+    file = ROOT / "data" / "sample" / "titles.csv"
+    done = without(["gensim"], "train", file, "--model", "textcnn", "--out", tmp_path / "new")
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert done.stderr.endswith("run python -m fenlei.install_gensim\n")

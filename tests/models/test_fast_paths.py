@@ -76,6 +76,18 @@ def test_a_compiled_encoder_gives_the_same_loss_and_gradients(model, settings, m
     torch.testing.assert_close(*results)
 
 
+def test_a_compiled_encoder_learns_once_it_thaws(settings, monkeypatch):
+    torch.compiler.reset()
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend="aot_eager"))
+    chosen = settings(compile=True, encoder={"layers": 1, "thaw_at": 0.3})
+    objective, data, _ = untrained(texts(), "bert", chosen)
+    weight = objective.network.bert.encoder.layer[0].output.dense.weight
+    stepper, start = Stepper(objective, data, torch.device("cpu"), torch.float32), weight.detach().clone()
+    for progress, moved in ((0.1, False), (0.2, False), (0.5, True)):
+        stepper.step(np.arange(8), progress, np.random.default_rng(0))
+        assert torch.equal(weight, start) != moved
+
+
 @pytest.mark.parametrize("model", ["bert", "pinyin_gan"])
 def test_attention_with_dropout_is_transformers_own(model, settings):
     results = []

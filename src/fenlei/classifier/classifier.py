@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -30,9 +30,6 @@ class Scorer(Protocol):
     def logits_of(self, data: Encoded) -> np.ndarray: ...
 
 
-AnyScorer = TypeVar("AnyScorer", bound=Scorer)
-
-
 @dataclass(frozen=True)
 class Blend:
     """A second classifier with the same labels, whose calibrated logits are mixed in."""
@@ -46,7 +43,7 @@ class Blend:
 
 
 @dataclass(frozen=True, repr=False)
-class Classifier(Generic[AnyScorer]):
+class Classifier[AnyScorer: Scorer]:
     model: str
     settings: Settings
     label_counts: dict[str, int]  # in train, in the order of the network's outputs

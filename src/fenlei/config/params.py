@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
@@ -15,7 +15,6 @@ from fenlei.config.settings import Settings
 from fenlei.errors import FenleiError
 from fenlei.files import read_text
 
-SectionT = TypeVar("SectionT", bound=Section)
 Overrides = dict[str, Any]
 
 BLENDED_WITH = "svm"
@@ -161,7 +160,7 @@ def _run_at(entry: str) -> Run:
     return Run(corpus, model)
 
 
-def validate(schema: type[SectionT], values: Any, prefix: str = "") -> SectionT:
+def validate[SectionT: Section](schema: type[SectionT], values: Any, prefix: str = "") -> SectionT:
     """Check values against a schema. An error names each faulty key in full."""
     try:
         return schema.model_validate(values)
@@ -188,7 +187,9 @@ def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, An
     return merged
 
 
-def override(section: SectionT, overrides: Mapping[str, Any], prefix: str = "") -> SectionT:
+def override[SectionT: Section](
+    section: SectionT, overrides: Mapping[str, Any], prefix: str = ""
+) -> SectionT:
     return validate(type(section), merge(section.model_dump(), overrides), prefix)
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from hashlib import sha256
 from importlib.metadata import version
 from importlib.resources import files
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import HTMLResponse, JSONResponse
@@ -28,7 +28,6 @@ from fenlei.workflows.predicting import answer_of
 
 log = logging.getLogger(__name__)
 
-Message = TypeVar("Message", bound=BaseModel)
 
 _EXPLAINING, _EXPLAINING_WEIGHT = "explaining", 256
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -128,7 +127,7 @@ async def _body(request: Request, limit: int) -> bytes:
     return bytes(body)
 
 
-def _parsed(body: bytes, kind: type[Message]) -> Message:
+def _parsed[Message: BaseModel](body: bytes, kind: type[Message]) -> Message:
     """As JSON, whatever the content type: curl's default is a form."""
     try:
         return kind.model_validate(json.loads(body))

@@ -100,8 +100,13 @@ class BertNetwork(Network):
 
     def layers(self, mask: Tensor, **inputs: Tensor) -> tuple[Tensor, ...]:
         """Every layer's states, each (texts, tokens, size)."""
-        run = self._compiled if self.training and self.settings.compile else self.bert.encoder
+        # torch 2.11 would keep a graph traced while BERT is frozen, and BERT would never learn.
+        compiled = self.settings.compile and self.training and self._is_thawed()
+        run = self._compiled if compiled else self.bert.encoder
         return run(narrowed(self.bert.embeddings(**inputs)), mask[:, None, None, :])
+
+    def _is_thawed(self) -> bool:
+        return next(self.bert.encoder.layer[-1].parameters()).requires_grad
 
     @cached_property
     def _compiled(self) -> Callable[[Tensor, Tensor], tuple[Tensor, ...]]:

@@ -30,7 +30,7 @@ def word_vectors(
     bert.to(device).eval()
     tokenizer.enable_padding()
     tokenizer.enable_truncation(_MOST_TOKENS)
-    order, pooled = np.argsort(list(map(len, words)), kind="stable"), []
+    order, pooled = np.argsort(list(map(len, words)), kind="stable").tolist(), []
     for start in range(0, len(words), _WORDS_A_BATCH):
         batch = tokenizer.encode_batch([words[place] for place in order[start : start + _WORDS_A_BATCH]])
         ids, mask, special = (
@@ -40,7 +40,7 @@ def word_vectors(
         with torch.autocast(device.type, precision, precision != torch.float32):
             states = bert(ids, mask).last_hidden_state
         pooled.append(masked_mean(states.float(), special == 0).cpu())
-    vectors = torch.cat(pooled)[np.argsort(order)]
+    vectors = torch.cat(pooled)[torch.tensor(order).argsort()]
     return main_directions(torch.nn.functional.normalize(vectors - vectors.mean(dim=0)).numpy(), size)
 
 

@@ -7,12 +7,10 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, distributed, nn
-
-T = TypeVar("T")
 
 # The others wait while the leader reads a large file or pretrains word2vec.
 _PATIENCE = timedelta(days=1)
@@ -57,7 +55,7 @@ def is_leader() -> bool:
     return rank() == 0
 
 
-def from_leader(value: T) -> T:
+def from_leader[T](value: T) -> T:
     """The leader's value, whatever the others pass."""
     box = [value]
     if size() > 1:
@@ -65,7 +63,7 @@ def from_leader(value: T) -> T:
     return box[0]
 
 
-def gather(items: list[T]) -> list[T]:
+def gather[T](items: list[T]) -> list[T]:
     """Every process's items."""
     if size() == 1:
         return items
