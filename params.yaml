@@ -5,8 +5,7 @@ device: auto                      # auto (CUDA, then MPS, then the CPU), cpu, mp
 precision: auto                   # auto (16 bits where the hardware is fast at it), fp32, bf16 or fp16
 deterministic: false              # repeatable GPU kernels, at some cost; a CPU is always repeatable
 processes: 1                      # that share each batch of a network: one for each GPU of this machine
-cuda_graphs: true                 # replay the steps of bert and pinyin_gan on a GPU: quicker, with the same result
-compile: false                    # torch.compile BERT in training, for long runs on a GPU
+compile: false                    # torch.compile BERT in training, with CUDA graphs on a GPU
 checkpoint_seconds: 120.0         # how often a run saves the state from which it can resume
 data_folder: data/sample          # holds your own corpora, user dictionary and stop words
 

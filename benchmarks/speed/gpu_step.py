@@ -56,12 +56,10 @@ def _set_up(folder: Path, model: str, overrides: dict[str, Any]) -> Setup:
 _PAPERS_POOL = {"generator_share": 1.0}
 CONTENDERS = {
     "bert": lambda: measure("bert"),
-    "bert, no graphs": lambda: measure("bert", cuda_graphs=False),
     "bert, compiled": lambda: measure("bert", compile=True),
     "tuned Trainer": lambda: measure("bert", trainer={}),
     "tuned Trainer, compiled": lambda: measure("bert", trainer={"torch_compile_mode": "reduce-overhead"}),
     "pinyin_gan": lambda: measure("pinyin_gan", pinyin_gan=_PAPERS_POOL),
-    "pinyin_gan, no graphs": lambda: measure("pinyin_gan", pinyin_gan=_PAPERS_POOL, cuda_graphs=False),
     "pinyin_gan, compiled": lambda: measure("pinyin_gan", pinyin_gan=_PAPERS_POOL, compile=True),
 }
 

@@ -46,8 +46,7 @@ def time_fenlei(setup: Setup) -> Figures:
     objective = setup.network.objective(setup.data)
     objective.initialise(setup.data, seed=0)
     with repeatable(device.type == "cpu"), keeping_memory(device):
-        precision = choose_precision(setup.settings.precision, device)
-        stepper = Stepper(objective, setup.data, device, precision, setup.settings.cuda_graphs)
+        stepper = Stepper(objective, setup.data, device, choose_precision(setup.settings.precision, device))
         return time_steps(setup, setup.batches, lambda units: stepper.step(units, 0.5, random))
 
 

@@ -12,14 +12,6 @@ from fenlei.training.stepper import Stepper
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
 
-@pytest.fixture
-def replays(monkeypatch):
-    """The id of each CUDA graph, as it is replayed."""
-    ids, replay = [], torch.cuda.CUDAGraph.replay
-    monkeypatch.setattr(torch.cuda.CUDAGraph, "replay", lambda graph: (ids.append(id(graph)), replay(graph)))
-    return ids
-
-
 @pytest.mark.parametrize("model", [name for name in MODELS if name not in NEURAL])
 def test_a_model_on_tfidf_predicts_the_same_on_a_gpu(model, settings, tmp_path):
     table = texts(multi_label=True)
@@ -69,32 +61,10 @@ def test_a_step_never_waits_for_the_gpu(model, precision, settings):
 
 
 @pytest.mark.parametrize("model", ["bert", "pinyin_gan"])
-@pytest.mark.parametrize("precision", ["auto", "fp16"])
 @pytest.mark.parametrize("accumulation", [1, 2])
-def test_graphs_give_the_very_weights_of_plain_steps(model, precision, accumulation, settings, replays):
-    # BERT thaws after the first graphs are captured, and the sampler's share falls.
-    chosen = {"device": "cuda", "precision": precision, "deterministic": True, "encoder": {"thaw_at": 0.3}}
-    chosen |= tuned(model, epochs=20, patience=20, accumulation=accumulation) | {
-        "sampler": {"start_extra": 0.2}
-    }
-    plain, plain_record = trained(texts(multi_label=True), model, settings(cuda_graphs=False, **chosen))
-    assert not replays
-    replayed, record = trained(texts(multi_label=True), model, settings(**chosen))
-    assert len(set(replays)) > 1
-    assert record.history == plain_record.history
-    assert_same_weights(plain.network, replayed.network)
-
-
-def test_no_graph_is_captured_on_a_gpu_that_is_half_full(settings, replays, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (torch.cuda.memory_reserved(), 2**40))
-    trained(texts(), "bert", settings(device="cuda", **tuned("bert", epochs=10, patience=10)))
-    assert not replays
-
-
-@pytest.mark.parametrize("model", ["bert", "pinyin_gan"])
-def test_it_learns_when_compiled(model, settings, replays):
+def test_it_learns_when_compiled_to_cuda_graphs(model, accumulation, settings):
     torch.compiler.reset()
-    chosen = settings(device="cuda", precision="auto", compile=True, **tuned(model, epochs=20, patience=20))
+    own = tuned(model, epochs=20, patience=20, accumulation=accumulation, batch_size=16 // accumulation)
+    chosen = settings(device="cuda", precision="auto", compile=True, **own)
     _, record = trained(enough_texts(model, multi_label=True), model, chosen)
-    assert replays
     assert max(epoch.dev_micro_f1 for epoch in record.history) > 0.9

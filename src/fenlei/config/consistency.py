@@ -12,15 +12,7 @@ _VARIANT_SECTIONS = {
     "hman": ("hman", "decisions", "clean"),
     "hcnngru": ("hcnngru", "decisions", "clean"),
 }
-_RUNTIME_KEYS = (
-    "device",
-    "precision",
-    "deterministic",
-    "processes",
-    "cuda_graphs",
-    "compile",
-    "checkpoint_seconds",
-)
+_RUNTIME_KEYS = ("device", "precision", "deterministic", "processes", "compile", "checkpoint_seconds")
 
 
 def check_consistency(params: Params) -> None:

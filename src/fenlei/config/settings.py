@@ -148,7 +148,6 @@ class Settings(Section):
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     deterministic: bool = False
     processes: Size = 1
-    cuda_graphs: bool = True
     compile: bool = False
     checkpoint_seconds: Weight = 120.0
     clean: Clean = Clean()

@@ -77,9 +77,6 @@ class AdversarialObjective(Objective):
         for generator in self._each_generator():
             generator.start_from(pretrained.cls.predictions, self.character_ids)
 
-    def stage(self, progress: float) -> float:
-        return self.sampler.ratio(progress)
-
     def forward(self, batch: Batch, targets: Tensor, progress: float) -> Tensor:
         if not self.generators:
             return super().forward(batch, targets, progress)

@@ -11,8 +11,6 @@ from fenlei.training.devices import Batch
 
 
 class Bert(BertNetwork):
-    replayable = True
-
     def __init__(
         self, settings: Settings, own: baselines.Bert, featurizer: TokenFeaturizer, label_count: int
     ) -> None:

@@ -110,4 +110,6 @@ class BertNetwork(Network):
 
     @cached_property
     def _compiled(self) -> Callable[[Tensor, Tensor], tuple[Tensor, ...]]:
-        return torch.compile(self.bert.encoder.forward)
+        # A GPU spends a small batch's step on launching kernels, which a CUDA graph does all at once.
+        mode = "reduce-overhead" if self.device.type == "cuda" else None
+        return torch.compile(self.bert.encoder.forward, mode=mode)

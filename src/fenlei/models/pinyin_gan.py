@@ -12,12 +12,8 @@ from fenlei.text.tokens import TokenFeaturizer
 from fenlei.training.devices import Batch
 from fenlei.training.objective import Objective, ParameterGroup, TrainingData
 
-_SPELLINGS_A_STEP = 1024
-
 
 class PinyinBert(BertNetwork):
-    replayable = True
-
     def __init__(
         self, settings: Settings, own: PinyinGan, featurizer: TokenFeaturizer, label_count: int
     ) -> None:
@@ -41,12 +37,6 @@ class PinyinBert(BertNetwork):
         fusion = list(self.fusion.parameters())
         rate = self.settings.pinyin_gan.fusion_learning_rate
         return pretrained + fusion, [ParameterGroup(fusion, rate), *groups]
-
-    def in_few_shapes(self, batch: Batch) -> Batch:
-        spellings = batch["spellings"]
-        return batch | {
-            "spellings": functional.pad(spellings, (0, 0, 0, -len(spellings) % _SPELLINGS_A_STEP))
-        }
 
     def forward(self, batch: Batch) -> Tensor:
         inputs = self.look_up(batch["ids"], batch["syllables"], self.sounds(batch["spellings"]))

@@ -6,7 +6,6 @@ import numpy as np
 
 from fenlei.training.batching import training_batches
 from fenlei.training.objective import TrainingData
-from fenlei.training.replay import PLAIN_RUNS
 from fenlei.training.stepper import Stepper
 
 _SHARES_OF_LENGTH = (1 / 6, 1 / 2, 5 / 6)
@@ -18,12 +17,9 @@ def seconds_an_epoch(stepper: Stepper, data: TrainingData) -> float:
     settings, random = stepper.objective.hyperparameters, np.random.default_rng(0)
     steps = training_batches(data.train, settings.batch_size * settings.accumulation, random)
     steps.sort(key=lambda units: data.train.lengths[units].max())
-    timed = [steps[int(share * len(steps))] for share in _SHARES_OF_LENGTH]
-    # These pay for setting up kernels, and for capturing graphs.
-    for units in timed * (PLAIN_RUNS + 1) if stepper.replaying else steps[:1]:
-        stepper.rehearse(units, random)
+    stepper.rehearse(steps[0], random)  # the first pays for setting up kernels
     started = time.monotonic()
-    for units in timed:
-        stepper.rehearse(units, random)
+    for share in _SHARES_OF_LENGTH:
+        stepper.rehearse(steps[int(share * len(steps))], random)
     training = (time.monotonic() - started) / len(_SHARES_OF_LENGTH) * len(steps)
     return training * (1 + _SCORING_SHARE * data.dev.sizes.sum() / data.train.sizes.sum())

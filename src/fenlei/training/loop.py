@@ -57,7 +57,7 @@ def train(
     with repeatable(settings.deterministic or device.type == "cpu"), keeping_memory(device):
         for phase, objective in enumerate([network.objective(data), *network.later_objectives(data)]):
             path = checkpoint / f"phase{phase}.pt" if checkpoint else None
-            stepper = Stepper(objective, data, device, precision, settings.cuda_graphs)
+            stepper = Stepper(objective, data, device, precision)
             state = _run_phase(stepper, data, seed, Checkpoints(path, settings.checkpoint_seconds), announce)
             network.load_state_dict(state.best_weights)
             history += [replace(epoch, epoch=len(history) + epoch.epoch) for epoch in state.history]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import chain
 
@@ -57,7 +56,6 @@ class Network(nn.Module):
 
     head: nn.Linear
     hyperparameters: Training
-    replayable = False  # whether its batches come in few enough shapes for CUDA graphs
 
     @property
     def device(self) -> torch.device:
@@ -83,10 +81,6 @@ class Network(nn.Module):
                 ) from None
         rows, logits = team.gather(rows), team.gather([torch.cat(logits).float().cpu()] if logits else [])
         return torch.cat(logits).numpy()[np.argsort(np.concatenate(rows))]
-
-    def in_few_shapes(self, batch: Batch) -> Batch:
-        """The batch, padded so that CUDA graphs meet the same shapes again."""
-        return batch
 
     def initialise(self, data: TrainingData, seed: int) -> None:
         """Load or pretrain the weights that training starts from."""
@@ -137,10 +131,6 @@ class Objective(nn.Module):
     def label_inputs(self, rows: np.ndarray) -> Arrays:
         """What the batch needs to know of these training rows' labels, beyond their targets."""
         return {}
-
-    def stage(self, progress: float) -> Hashable:
-        """All that `forward` reads of `progress`. A CUDA graph holds while this stays the same."""
-        return None
 
     def forward(self, batch: Batch, targets: Tensor, progress: float) -> Tensor:
         """The batch's mean loss. `progress` is the share of the steps that are done."""

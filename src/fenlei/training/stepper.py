@@ -1,6 +1,5 @@
 """One optimiser step. Nothing in it waits for the GPU."""
 
-from collections.abc import Hashable
 from functools import partial
 
 import numpy as np
@@ -9,9 +8,8 @@ from torch import Tensor
 
 from fenlei.config.sections import Training
 from fenlei.training import team
-from fenlei.training.devices import Batch, to_batch, to_tensor
+from fenlei.training.devices import to_batch, to_tensor
 from fenlei.training.objective import Objective, TrainingData
-from fenlei.training.replay import Pass, Replays
 
 
 def rate_factor(progress: float, start: float, settings: Training) -> float:
@@ -24,38 +22,11 @@ def rate_factor(progress: float, start: float, settings: Training) -> float:
     return (1 - progress) / (1 - peak) if settings.schedule == "linear" else 1.0
 
 
-def _pass(
-    objective: Objective,
-    scaler: torch.amp.GradScaler,
-    precision: torch.autocast,
-    progress: float,
-    batch: Batch,
-    targets: Tensor,
-    weight: float,
-) -> Tensor:
-    objective.train()
-    with precision:
-        loss = objective(batch, targets, progress) * weight
-    scaler.scale(loss).backward()
-    return loss.detach()
-
-
 class Stepper:
     def __init__(
-        self,
-        objective: Objective,
-        data: TrainingData,
-        device: torch.device,
-        precision: torch.dtype,
-        cuda_graphs: bool = True,
+        self, objective: Objective, data: TrainingData, device: torch.device, precision: torch.dtype
     ) -> None:
         self.objective = objective.to(device).requires_grad_(False)
-        self.replaying = (
-            cuda_graphs and device.type == "cuda" and objective.network.replayable and team.size() == 1
-        )
-        self._replays: Pass | None = None
-        self._stage: Hashable = None
-        self._parameters = list(objective.parameters())
         self._data = data
         self._device = device
         self._precision = precision
@@ -77,18 +48,18 @@ class Stepper:
     def step(self, units: np.ndarray, progress: float, random: np.random.Generator) -> Tensor:
         """Learn from these units, in `accumulation` pieces, and return their mean loss on the device."""
         total = self._backward(units, progress, random)
-        team.sum_gradients(self._parameters, total)
+        team.sum_gradients(self.objective.parameters(), total)
         self.scaler.unscale_(self.optimiser)
         self._clip()
         self.scaler.step(self.optimiser)
         self.scaler.update()
-        self.optimiser.zero_grad(set_to_none=not self.replaying)
+        self.optimiser.zero_grad()
         return total
 
     def rehearse(self, units: np.ndarray, random: np.random.Generator) -> None:
         """Do the work of a late step, learn nothing from it, and wait for the device."""
         self._backward(units, 0.999, random).item()
-        self.optimiser.zero_grad(set_to_none=not self.replaying)
+        self.optimiser.zero_grad()
 
     def in_its_precision(self) -> torch.autocast:
         mixed = self._precision != torch.float32
@@ -101,7 +72,7 @@ class Stepper:
             random = random.spawn(team.size())[team.rank()]
         torch.manual_seed(int(random.integers(2**63)))
         self._follow_schedule(progress)
-        run = self._choose_pass(progress)
+        self.objective.train()
         data, device = self._data, self._device
         mistype = partial(data.typos.apply, random=random) if data.typos else None
         own, weight = units[team.rank() :: team.size()], 1 / data.train.output_count(units)
@@ -115,24 +86,14 @@ class Stepper:
         for arrays, rows in batches:
             targets = to_tensor(wanted[rows].toarray(), device)
             batch = to_batch(arrays | self.objective.label_inputs(rows), device)
-            if device.type == "cuda":
-                batch = self.objective.network.in_few_shapes(batch)
-            total += run(batch, targets, len(rows) * weight)
+            with self.in_its_precision():
+                loss = self.objective(batch, targets, progress) * (len(rows) * weight)
+            self.scaler.scale(loss).backward()
+            total += loss.detach()
         return total
 
-    def _choose_pass(self, progress: float) -> Pass:
-        run = partial(_pass, self.objective, self.scaler, self.in_its_precision(), progress)
-        if not self.replaying:
-            return run
-        thawed = [progress >= group["start"] for group in self.optimiser.param_groups]
-        stage = (*thawed, self.objective.stage(progress))
-        if self._replays is None or stage != self._stage:
-            self.optimiser.zero_grad()  # a frozen weight must have no gradient, not one of zeros
-            self._replays, self._stage = Replays(run, self._device), stage
-        return self._replays
-
     def _clip(self) -> None:
-        parameters, limit = self._parameters, self._settings.clip_norm
+        parameters, limit = list(self.objective.parameters()), self._settings.clip_norm
         norm = torch.nn.utils.get_total_norm([each.grad for each in parameters if each.grad is not None])
         if self._device.type == "cpu":  # fused AdamW divides by this in its own pass. On MPS it may not
             self.optimiser.grad_scale = (norm / limit).clamp_min(1)  # type: ignore[attr-defined]
