@@ -33,7 +33,7 @@ def _drop_lines(path: Path, word: str) -> None:
 
 def _pip(*arguments: str) -> None:
     if subprocess.run([sys.executable, "-m", "pip", *arguments]).returncode:
-        raise SystemExit(f"error: pip could not {arguments[0]} gensim. Its build needs a C++ compiler")
+        raise SystemExit(f"error: pip could not {arguments[0]} gensim, for the reason above")
 
 
 if __name__ == "__main__":
